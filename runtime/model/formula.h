@@ -9,6 +9,8 @@
 
 namespace sbcformer {
 
+inline constexpr int kFormulaClasses = 1000;
+
 class FormulaTensors : public TensorSource {
  public:
   explicit FormulaTensors(std::vector<TensorSpec> specs);

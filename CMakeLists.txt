@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.28)
+project(sbcformer VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SBCFORMER_GPU "Build the CUDA and OpenCL targets" OFF)
+option(SBCFORMER_TESTS "Build the tests and the kernel benchmarks" ON)
+
+include(cmake/settings.cmake)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(cmake/kernels.cmake)
+add_subdirectory(runtime)
+add_subdirectory(apps/cli)
+
+if(SBCFORMER_TESTS)
+  enable_testing()
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+  add_subdirectory(apps/benchmarks EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,44 @@
+# Builds the generated libraries that this configuration needs, and wraps them as
+# sbcformer_cpu_kernels and, with SBCFORMER_GPU, sbcformer_gpu_kernels.
+set(SBCFORMER_KERNEL_DIR "${PROJECT_BINARY_DIR}/kernels" CACHE PATH
+  "Where the generator and its libraries are built; several builds can share it")
+option(SBCFORMER_PREBUILT_KERNELS "Take the libraries in SBCFORMER_KERNEL_DIR as they are" OFF)
+
+set(cpu_libraries sse41 avx avx2 avx512)
+set(halide_runtime halide_x86_64)
+if(SBCFORMER_GPU)
+  set(gpu_libraries cuda opencl)
+endif()
+
+set(libraries ${halide_runtime} ${cpu_libraries} ${gpu_libraries})
+if(NOT SBCFORMER_PREBUILT_KERNELS)
+  execute_process(
+    COMMAND "${CMAKE_COMMAND}" -S "${PROJECT_SOURCE_DIR}/schedules" -B "${SBCFORMER_KERNEL_DIR}"
+      -G "${CMAKE_GENERATOR}" "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}" --log-level=WARNING
+    COMMAND_ERROR_IS_FATAL ANY)
+  list(TRANSFORM libraries PREPEND "${SBCFORMER_KERNEL_DIR}/" OUTPUT_VARIABLE stems)
+  list(TRANSFORM stems APPEND ".a" OUTPUT_VARIABLE archives)
+  list(TRANSFORM stems APPEND ".cpp" OUTPUT_VARIABLE tables)
+  list(POP_FRONT tables) # Halide's runtime has none.
+  add_custom_target(generate_kernels
+    COMMAND "${CMAKE_COMMAND}" --build "${SBCFORMER_KERNEL_DIR}" --target ${libraries}
+    BYPRODUCTS ${archives} ${tables}
+    USES_TERMINAL VERBATIM)
+endif()
+
+function(wrap_generated_libraries target)
+  add_library(${target} STATIC)
+  foreach(name IN LISTS ARGN)
+    target_sources(${target} PRIVATE "${SBCFORMER_KERNEL_DIR}/${name}.cpp")
+    target_link_libraries(${target} PUBLIC "${SBCFORMER_KERNEL_DIR}/${name}.a")
+  endforeach()
+  target_link_libraries(${target} PUBLIC
+    "${SBCFORMER_KERNEL_DIR}/${halide_runtime}.a" Threads::Threads ${CMAKE_DL_LIBS})
+  target_include_directories(${target} SYSTEM PUBLIC "${SBCFORMER_KERNEL_DIR}/include")
+endfunction()
+
+find_package(Threads REQUIRED)
+wrap_generated_libraries(sbcformer_cpu_kernels ${cpu_libraries})
+if(SBCFORMER_GPU)
+  wrap_generated_libraries(sbcformer_gpu_kernels ${gpu_libraries})
+endif()

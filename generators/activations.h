@@ -1,0 +1,47 @@
+// Elementwise functions, as polynomials that vectorise on every target. Halide's own erf divides,
+// and its exp needs a rounding instruction that 32-bit Arm lacks.
+#pragma once
+
+#include <initializer_list>
+
+#include "generators/coordinates.h"
+
+namespace sbcformer::generators {
+
+inline Expr polynomial(const Expr& at, std::initializer_list<float> highest_power_first) {
+  Expr value;
+  for (const float coefficient : highest_power_first) {
+    value = value.defined() ? value * at + coefficient : Expr(coefficient);
+  }
+  return value;
+}
+
+// The exact GELU is max(v, 0) - |v| * Q(|v|), where Q is the normal distribution's tail. Q's 16th
+// root is nearly straight, so a minimax quintic and four squarings are within 1e-6 of it.
+inline Expr gelu(const Expr& value) {
+  const Expr magnitude = min(abs(value), 5.25F);
+  Expr tail = polynomial(magnitude, {-4.53565735e-05F, 0.000690997927F, -0.00139286846F,
+                                     -0.0177712161F, -0.047777757F, 0.957605362F});
+  for (int squaring = 0; squaring < 4; ++squaring) tail = tail * tail;
+  return max(value, 0.0F) - magnitude * tail;
+}
+
+inline Expr relu(const Expr& value) {
+  return max(value, 0.0F);
+}
+
+inline Expr hard_sigmoid(const Expr& value) {
+  return clamp(value * (1.0F / 6) + 0.5F, 0.0F, 1.0F);
+}
+
+// e to a power that is at most zero, with a relative error of 2e-7.
+inline Expr exp_of_negative(const Expr& value) {
+  const Expr power_of_two = max(value * 1.44269504F, -100.0F);
+  const Expr whole = Halide::cast<int>(power_of_two - 0.5F);
+  const Expr rest = polynomial(
+      power_of_two - Halide::cast<float>(whole),
+      {0.00132670694F, 0.00967555464F, 0.0555074319F, 0.2402212F, 0.693146948F, 1.00000007F});
+  return Halide::reinterpret<float>(Halide::reinterpret<int>(rest) + (whole << 23));
+}
+
+}  // namespace sbcformer::generators

@@ -1,0 +1,29 @@
+// The matrix product under every linear layer and dense convolution.
+#pragma once
+
+#include "generators/coordinates.h"
+
+namespace sbcformer::generators {
+
+struct Product {
+  Func operand;  // (k, tap, p)
+  RDom terms;    // Input channel, then tap.
+  Func sum;      // (c, p), without the bias.
+};
+
+inline Product product(const Func& operand, const Func& weight, const Expr& depth, int taps) {
+  Product result{operand, RDom(0, depth, 0, taps, "term"), Func("sum")};
+  const RDom& term = result.terms;
+  result.sum(c, p) = 0.0F;
+  result.sum(c, p) += weight(c, term.x + depth * term.y) * operand(term.x, term.y, p);
+  return result;
+}
+
+// A linear layer or, which is the same, a 1x1 convolution.
+inline Product dense(const Func& pixels, const Func& weight, const Expr& depth) {
+  Func operand("operand");
+  operand(k, tap, p) = pixels(k, p);
+  return product(operand, weight, depth, 1);
+}
+
+}  // namespace sbcformer::generators

@@ -1,0 +1,77 @@
+#include "runtime/arena.h"
+
+#include <algorithm>
+
+#include "runtime/model/variant.h"
+
+namespace sbcformer {
+namespace {
+
+constexpr int kLineFloats = 16;
+// OpenCL devices ask up to this much of a sub-buffer's origin.
+constexpr std::size_t kSlotAlignment = 128;
+
+}  // namespace
+
+Arena::Arena(const Program& program, const Options& options) : slots_(program.maps.size()) {
+  for (std::size_t index = 0; index < program.layers.size(); ++index) {
+    const Layer& layer = program.layers[index];
+    const Map& output = program.maps[layer.output];
+    Slot& written = slots_[output.storage];
+    // A kernel writes whole panels, so the last may reach past the map's channels.
+    written.stride = std::max(written.stride, output.first_channel + layer.panels() * layer.kernel->panel);
+    if (written.first_step < 0) written.first_step = options.steps[index];
+    written.last_step = options.steps[index];
+    for (const MapId input : layer.inputs) {
+      slots_[program.maps[input].storage].last_step = options.steps[index];
+    }
+  }
+  for (MapId id = 0; id < slots_.size(); ++id) {
+    Slot& slot = slots_[id];
+    if (slot.stride == 0) continue;
+    const int lines = divide_up(slot.stride, kLineFloats);
+    slot.stride = (options.odd_strides && lines > 4 ? lines | 1 : lines) * kLineFloats;
+    const bool partial = !options.held_pixels.empty() && options.held_pixels[id] > 0;
+    const std::size_t pixels = partial ? options.held_pixels[id] : program.maps[id].pixels();
+    slot.bytes = round_up(pixels * slot.stride * sizeof(float), kSlotAlignment);
+  }
+  assign_offsets();
+}
+
+// Largest first, each at the lowest offset that is free for its whole life.
+void Arena::assign_offsets() {
+  std::vector<Slot*> waiting;
+  for (Slot& slot : slots_) waiting.push_back(&slot);
+  std::ranges::stable_sort(waiting, std::greater{}, &Slot::bytes);
+
+  std::vector<const Slot*> by_offset;
+  for (Slot* slot : waiting) {
+    for (const Slot* placed : by_offset) {
+      if (placed->last_step < slot->first_step || slot->last_step < placed->first_step) continue;
+      if (slot->offset + slot->bytes <= placed->offset) break;
+      slot->offset = std::max(slot->offset, placed->offset + placed->bytes);
+    }
+    by_offset.insert(std::ranges::upper_bound(by_offset, slot->offset, {}, &Slot::offset), slot);
+    bytes_ = std::max(bytes_, slot->offset + slot->bytes);
+  }
+}
+
+Placement Arena::place(Address base, const Map& map, Interval pixels, int first_held) const {
+  const Slot& slot = slots_[map.storage];
+  const std::size_t floats = static_cast<std::size_t>(first_held) * slot.stride + map.first_channel;
+  return {base + slot.offset + floats * sizeof(float), slot.stride, pixels};
+}
+
+Placement place_input(Address address) {
+  return {address, 3, {0, kInputSide * kInputSide}};
+}
+
+std::vector<float> gather(const float* first, int stride, const Map& map) {
+  std::vector<float> values;
+  for (int pixel = 0; pixel < map.pixels(); ++pixel, first += stride) {
+    values.insert(values.end(), first, first + map.channels);
+  }
+  return values;
+}
+
+}  // namespace sbcformer

@@ -1,0 +1,67 @@
+// Gives every map a place in one block of memory, reusing the places of maps that are dead.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "runtime/pages.h"
+#include "runtime/program.h"
+
+namespace sbcformer {
+
+struct Interval {
+  int first = 0;
+  int count = 0;
+
+  [[nodiscard]] int end() const { return first + count; }
+};
+
+// Where some whole rows of a map lie.
+struct Placement {
+  Address address = 0;  // Of channel 0 of the first pixel.
+  int stride = 0;       // Floats from one pixel to the next.
+  Interval pixels;
+};
+
+class Arena {
+ public:
+  struct Options {
+    // For each layer, the step that it runs in. Layers of one step may run at the same time.
+    std::vector<int> steps;
+    // For each storage, how many pixels it holds, where that is not the whole map.
+    std::vector<int> held_pixels;
+    // Strides of an odd number of cache lines spread a column of pixels over all of a cache's sets.
+    bool odd_strides = false;
+  };
+
+  // The input map is the caller's, and gets no place.
+  Arena(const Program& program, const Options& options);
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  // `first_held` is the position within the storage at which `pixels` begins.
+  [[nodiscard]] Placement place(Address base, const Map& map, Interval pixels, int first_held) const;
+  [[nodiscard]] Placement place(Address base, const Map& map) const {
+    return place(base, map, {0, map.pixels()}, 0);
+  }
+
+ private:
+  struct Slot {
+    int stride = 0;
+    int first_step = -1;
+    int last_step = -1;
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+  };
+
+  void assign_offsets();
+
+  std::vector<Slot> slots_;
+  std::size_t bytes_ = 0;
+};
+
+Placement place_input(Address address);
+
+// The values of a whole map in the host's memory, without the padding between its pixels.
+std::vector<float> gather(const float* first, int stride, const Map& map);
+
+}  // namespace sbcformer

@@ -1,0 +1,38 @@
+#include "runtime/cpu/instruction_sets.h"
+
+#include <array>
+
+#include "runtime/error.h"
+
+namespace sbcformer {
+
+extern const KernelTable sse41_kernels, avx_kernels, avx2_kernels, avx512_kernels;
+
+// Each target needs what LLVM may use for the processor that Halide names for it: Penryn, Sandy
+// Bridge, Haswell and Skylake. The builtin also checks that the OS saves the wide registers.
+std::span<const InstructionSet> instruction_sets() {
+  static const auto kSets = [] {
+    const bool sse41 = __builtin_cpu_supports("sse4.1");
+    const bool avx = __builtin_cpu_supports("avx") && __builtin_cpu_supports("popcnt");
+    const bool avx2 = avx && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                      __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+    const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
+                        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+                        __builtin_cpu_supports("avx512dq");
+    return std::to_array<InstructionSet>({{&sse41_kernels, "SSE4.1", sse41},
+                                          {&avx_kernels, "AVX", avx},
+                                          {&avx2_kernels, "AVX2, FMA and BMI2", avx2},
+                                          {&avx512_kernels, "AVX-512 F, CD, VL, BW and DQ", avx512}});
+  }();
+  return kSets;
+}
+
+const KernelTable& best_cpu_kernels() {
+  const std::span sets = instruction_sets();
+  for (auto set = sets.rbegin(); set != sets.rend(); ++set) {
+    if (set->supported) return *set->table;
+  }
+  throw Error("this processor lacks {}, the least that sbcformer needs", sets.front().requirement);
+}
+
+}  // namespace sbcformer

@@ -1,0 +1,16 @@
+// The GPU targets of this build: CUDA and OpenCL with SBCFORMER_GPU, otherwise none.
+#pragma once
+
+#include "runtime/backend.h"
+
+namespace sbcformer {
+
+#ifdef SBCFORMER_GPU
+std::vector<Target> gpu_targets();
+#else
+inline std::vector<Target> gpu_targets() {
+  return {};
+}
+#endif
+
+}  // namespace sbcformer

@@ -1,0 +1,55 @@
+#include "runtime/model.h"
+
+#include "runtime/backend.h"
+#include "runtime/error.h"
+#include "runtime/model/formula.h"
+#include "runtime/model/safetensors.h"
+#include "runtime/network.h"
+#include "runtime/tensor_table.h"
+
+namespace sbcformer {
+
+std::shared_ptr<const Model> Model::load(const std::filesystem::path& file,
+                                         std::string_view target) {
+  usable_target(target);  // Its errors are not the file's.
+  try {
+    return std::make_shared<const Model>(*open_safetensors(file), target);
+  } catch (const Error& error) {
+    throw Error("cannot load the model {}: {}", file.string(), error.what());
+  }
+}
+
+std::shared_ptr<const Model> Model::from_formula(const Variant& variant, std::string_view target) {
+  const Program program = describe_network(variant, kFormulaClasses, *usable_target(target).table);
+  return std::make_shared<const Model>(FormulaTensors(tensor_table(program)), target);
+}
+
+Model::Model(const TensorSource& tensors, std::string_view target)
+    : variant_(variant_of(tensors)), labels_(tensors.labels()) {
+  const Target& chosen = usable_target(target);
+  const int classes = classes_of(tensors);
+  target_ = chosen.table->target;
+  program_ = std::make_unique<Program>(describe_network(variant_, classes, *chosen.table));
+  check_tensors(*program_, tensors);
+
+  if (labels_.empty()) {
+    for (int index = 0; index < classes; ++index) labels_.push_back(std::to_string(index));
+  } else if (std::ssize(labels_) != classes) {
+    throw Error("it has {} labels for {} classes", labels_.size(), classes);
+  }
+  backend_ = chosen.make_backend(*program_, tensors);
+}
+
+Model::~Model() = default;
+
+std::int64_t Model::multiply_adds() const {
+  std::int64_t total = 0;
+  for (const Layer& layer : program_->layers) total += layer.multiply_adds;
+  return total;
+}
+
+std::size_t Model::packed_bytes() const {
+  return program_->weight_floats() * sizeof(float);
+}
+
+}  // namespace sbcformer

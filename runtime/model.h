@@ -1,0 +1,50 @@
+// A network's weights, folded and packed for one target. Immutable, so threads can share it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/model/tensor_source.h"
+#include "runtime/model/variant.h"
+
+namespace sbcformer {
+
+class Backend;
+struct Program;
+
+class Model {
+ public:
+  // `target` is "auto" or a name from targets(). These throw Error.
+  static std::shared_ptr<const Model> load(const std::filesystem::path& file,
+                                           std::string_view target = "auto");
+  // A 1000-class model on the golden outputs' formula weights, for benchmarks and tests.
+  static std::shared_ptr<const Model> from_formula(const Variant& variant,
+                                                   std::string_view target = "auto");
+
+  Model(const TensorSource& tensors, std::string_view target);
+  ~Model();
+
+  [[nodiscard]] const Variant& variant() const { return variant_; }
+  // One for each class; the class numbers if the source names none.
+  [[nodiscard]] const std::vector<std::string>& labels() const { return labels_; }
+  // Never "auto".
+  [[nodiscard]] std::string_view target() const { return target_; }
+  [[nodiscard]] std::int64_t multiply_adds() const;
+  [[nodiscard]] std::size_t packed_bytes() const;
+
+ private:
+  friend class Context;
+
+  Variant variant_{};
+  std::vector<std::string> labels_;
+  std::string_view target_;
+  std::unique_ptr<const Program> program_;
+  std::unique_ptr<const Backend> backend_;
+};
+
+}  // namespace sbcformer

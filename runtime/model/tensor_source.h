@@ -1,0 +1,35 @@
+// Named tensors, read piece by piece so that a model file is never resident as a whole.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sbcformer {
+
+using Shape = std::vector<std::int64_t>;
+
+// A tensor that the network needs, under the authors' name and in PyTorch's shape.
+struct TensorSpec {
+  std::string name;
+  Shape shape;
+};
+
+class TensorSource {
+ public:
+  virtual ~TensorSource() = default;
+
+  [[nodiscard]] virtual std::optional<Shape> shape(const std::string& name) const = 0;
+
+  // Fills `values` from row-major element `first` on. Throws an Error that names the tensor if
+  // they cannot be read or are not finite. Threads may call it at the same time.
+  virtual void read(const std::string& name, std::size_t first, std::span<float> values) const = 0;
+
+  // The class names that the source carries, or none.
+  [[nodiscard]] virtual std::vector<std::string> labels() const { return {}; }
+};
+
+}  // namespace sbcformer

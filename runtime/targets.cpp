@@ -1,0 +1,98 @@
+#include "runtime/targets.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "runtime/cpu/cpu_backend.h"
+#include "runtime/cpu/instruction_sets.h"
+#include "runtime/error.h"
+#include "runtime/gpu/gpu_targets.h"
+#include "runtime/kernel_call.h"
+
+namespace sbcformer {
+namespace {
+
+const std::vector<Target>& built_targets() {
+  static const std::vector<Target> kTargets = [] {
+    std::vector<Target> all;
+    for (const InstructionSet& set : instruction_sets()) {
+      const auto probe = [&set] {
+        if (!set.supported) throw Error("this processor or its OS does not support {}", set.requirement);
+        return std::string();
+      };
+      all.push_back({set.table, false, probe, make_cpu_backend});
+    }
+    std::ranges::copy(gpu_targets(), std::back_inserter(all));
+    return all;
+  }();
+  return kTargets;
+}
+
+}  // namespace
+
+const Target& usable_target(std::string_view name) {
+  if (name == "auto") name = best_cpu_target();
+  std::vector<std::string_view> names;
+  for (const Target& target : built_targets()) {
+    names.push_back(target.table->target);
+    if (name != names.back()) continue;
+    try {
+      target.probe();
+    } catch (const Error& error) {
+      throw Error("the target {} cannot run here: {}", name, error.what());
+    }
+    return target;
+  }
+  const bool is_gpu = name == "cuda" || name == "opencl";
+  throw Error("this build has no target {}; it has {}{}", name, fmt::join(names, ", "),
+              is_gpu ? ". The gpu preset adds cuda and opencl" : "");
+}
+
+std::vector<TargetStatus> targets() {
+  std::vector<TargetStatus> statuses;
+  for (const Target& target : built_targets()) {
+    TargetStatus& status = statuses.emplace_back(TargetStatus{target.table->target, target.is_gpu});
+    try {
+      status.detail = target.probe();
+      status.usable = true;
+    } catch (const Error& error) {
+      status.detail = error.what();
+    }
+  }
+  return statuses;
+}
+
+std::string_view best_cpu_target() {
+  return best_cpu_kernels().target;
+}
+
+double measure_peak(std::string_view target) {
+  constexpr int kSteps = 1 << 16;
+  constexpr std::chrono::milliseconds kDuration{20};
+  const Kernel* kernel = find_kernel(*usable_target(target).table, "peak");
+  if (kernel == nullptr) return 0;
+
+  const halide_dimension_t channels{0, kernel->panel, 1};
+  const halide_dimension_t pixels{0, kernel->tile_pixels, kernel->panel};
+  // Values between -1 and 0 shrink too slowly to become subnormal.
+  const std::vector<float> start(static_cast<std::size_t>(channels.extent) * pixels.extent, -0.5F);
+  std::vector<float> result(start.size());
+  KernelCall call(*kernel);
+  call.add(start.data(), {channels, pixels, {0, kSteps, 0}});
+  call.add(result.data(), {channels, pixels});
+
+  using Clock = std::chrono::steady_clock;
+  KernelContext context;
+  std::chrono::duration<double> best = std::chrono::hours(1);
+  const Clock::time_point deadline = Clock::now() + kDuration;
+  for (Clock::time_point before = Clock::now(); before < deadline; before = Clock::now()) {
+    call.run(context);
+    best = std::min<std::chrono::duration<double>>(best, Clock::now() - before);
+  }
+  context.throw_if_failed();
+  return static_cast<double>(start.size()) * kSteps / best.count();
+}
+
+}  // namespace sbcformer

@@ -1,0 +1,68 @@
+#include "runtime/tensor_table.h"
+
+#include <fmt/ranges.h>
+
+#include "runtime/error.h"
+
+namespace sbcformer {
+namespace {
+
+Shape shape_of(const TensorSource& tensors, const std::string& name) {
+  std::optional<Shape> shape = tensors.shape(name);
+  if (!shape) throw Error("the tensor {} is missing", name);
+  return *std::move(shape);
+}
+
+}  // namespace
+
+const Variant& variant_of(const TensorSource& tensors) {
+  const std::string name = "merging_blocks.1.conv.weight";
+  const Shape shape = shape_of(tensors, name);
+  for (const Variant& variant : kVariants) {
+    if (shape == Shape{variant.widths[1], variant.widths[0], 3, 3}) return variant;
+  }
+  throw Error("the tensor {} has the shape {}, which fits none of XS, S, B and L", name, shape);
+}
+
+int classes_of(const TensorSource& tensors) {
+  const Shape shape = shape_of(tensors, "head.weight");
+  if (shape.size() != 2 || shape[0] < 1 || shape[0] > kMaxClasses) {
+    throw Error("the tensor head.weight has the shape {}, not [classes, width] with 1 to {} classes",
+                shape, kMaxClasses);
+  }
+  return static_cast<int>(shape[0]);
+}
+
+std::vector<TensorSpec> tensor_table(const Program& program) {
+  std::vector<TensorSpec> table;
+  const auto add_vectors = [&](const std::string& module, int size,
+                               std::initializer_list<const char*> suffixes) {
+    if (module.empty()) return;
+    for (const char* suffix : suffixes) table.push_back({module + suffix, {size}});
+  };
+  for (const Layer& layer : program.layers) {
+    for (const Folding& folding : layer.foldings) {
+      table.push_back(folding.weight);
+      add_vectors(folding.bias, folding.channels(), {""});
+      add_vectors(folding.batch_norm, folding.channels(),
+                  {".weight", ".bias", ".running_mean", ".running_var"});
+      add_vectors(folding.layer_norm, folding.depth(), {".weight", ".bias"});
+    }
+    if (layer.heads() > 0) table.push_back(layer.position_bias);
+  }
+  return table;
+}
+
+void check_tensors(const Program& program, const TensorSource& tensors) {
+  for (const TensorSpec& wanted : tensor_table(program)) {
+    const Shape shape = shape_of(tensors, wanted.name);
+    if (shape != wanted.shape) {
+      throw Error("the tensor {} has the shape {}, not {}", wanted.name, shape, wanted.shape);
+    }
+  }
+  for (const std::string& name : program.foreign_tensors) {
+    if (tensors.shape(name)) throw Error("the tensor {} belongs to a block that SBCFormer lacks", name);
+  }
+}
+
+}  // namespace sbcformer

@@ -1,0 +1,51 @@
+# The generator and the libraries that it writes. This is a project of its own, always built for the
+# host, so that every preset of the product, cross builds too, shares one copy of each library.
+cmake_minimum_required(VERSION 3.28)
+project(sbcformer_kernels LANGUAGES C CXX)
+include(../cmake/settings.cmake)
+include(targets.cmake)
+
+find_package(Halide 21 QUIET)
+if(NOT Halide_FOUND)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  cmake_path(CONVERT "${Python3_SITEARCH}/halide/lib64/cmake" TO_CMAKE_PATH_LIST wheel)
+  list(APPEND CMAKE_PREFIX_PATH "${wheel}")
+  find_package(Halide 21 REQUIRED)
+endif()
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(sbcformer-generate
+  generate.cpp
+  operations.cpp
+  cpu/network_kernels.cpp
+  cpu/support_kernels.cpp
+  cpu/weight_stream.cpp
+  gpu_stub.cpp)
+target_link_libraries(sbcformer-generate PRIVATE
+  Halide::Halide fmt::fmt-header-only nlohmann_json::nlohmann_json)
+target_precompile_headers(sbcformer-generate PRIVATE <Halide.h>)
+
+function(add_generated_library name halide_target source)
+  set(outputs "${name}.a")
+  if(NOT source STREQUAL "--runtime")
+    cmake_path(ABSOLUTE_PATH source)
+    set(parameter_file "${source}")
+    list(APPEND outputs "${name}.cpp")
+  endif()
+  add_custom_command(OUTPUT ${outputs}
+    COMMAND sbcformer-generate "${source}" ${name} ${halide_target} "${PROJECT_BINARY_DIR}"
+    DEPENDS sbcformer-generate ${parameter_file}
+    COMMENT "Generating the ${name} library"
+    VERBATIM)
+  add_custom_target(${name} DEPENDS ${outputs})
+endfunction()
+
+foreach(name IN LISTS SBCFORMER_ALL_LIBRARIES)
+  add_generated_library(${name} ${SBCFORMER_LIBRARY_${name}})
+endforeach()
+
+# The product needs this one header of Halide's, for the layout of a buffer's description.
+get_target_property(halide_includes Halide::Runtime HEADER_DIRS)
+find_file(HALIDE_RUNTIME_HEADER HalideRuntime.h PATHS ${halide_includes} NO_DEFAULT_PATH REQUIRED)
+configure_file("${HALIDE_RUNTIME_HEADER}" include/HalideRuntime.h COPYONLY)

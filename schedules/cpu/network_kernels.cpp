@@ -1,0 +1,180 @@
+// The loop nests of the network's kernels on a CPU. A kernel is serial: the runtime gives each
+// thread its own region of the output.
+#include "schedules/cpu/support_kernels.h"
+#include "schedules/cpu/weight_stream.h"
+#include "schedules/operations.h"
+#include "schedules/schedule.h"
+
+namespace sbcformer::schedules {
+namespace {
+
+using Halide::LoopLevel;
+
+class CpuSchedule {
+ public:
+  CpuSchedule(const Parameters& parameters, Ports& ports)
+      : parameters_(parameters),
+        ports_(ports),
+        op_(define_operation(parameters, ports)),
+        lanes_(parameters["lanes"]),
+        panel_width_(parameters["panel"]) {}
+
+  Halide::Pipeline build() {
+    if (op_.attention) {
+      attention(*op_.attention);
+    } else if (op_.pooled.defined()) {
+      op_.pooled.compute_root().vectorize(c, lanes_, TailStrategy::RoundUp);
+      statistics(*op_.norm);
+      op_.output.vectorize(c, lanes_, TailStrategy::RoundUp);
+    } else if (op_.depthwise) {
+      expansion();
+    } else if (op_.product) {
+      op_.output.split(c, panel_, c, panel_width_, TailStrategy::RoundUp);
+      register_tiles(op_.output);
+      op_.output.reorder(c, pixel_, tile_, panel_);
+      if (op_.padded_input.defined()) pad_input();
+      if (op_.norm) statistics(*op_.norm);
+    } else {
+      op_.output.vectorize(c, panel_width_, TailStrategy::RoundUp);
+    }
+    Halide::Pipeline pipeline(op_.output);
+    if (op_.product) stream(pipeline);
+    return pipeline;
+  }
+
+ private:
+  // A tile's sums, one panel wide, stay in registers for the whole reduction. Each term then costs
+  // panel / lanes weight loads and tile_pixels broadcasts, for their product in multiply-adds.
+  void register_tiles(Func consumer) {
+    // The last tile overlaps the one before it, which is safe because no kernel works in place.
+    consumer.split(p, tile_, pixel_, parameters_["tile_pixels"], TailStrategy::ShiftInwards)
+        .vectorize(c)
+        .unroll(pixel_);
+
+    Product& product = *op_.product;
+    const RVar term("term_in_step");
+    const RVar window = product.terms.y;
+    product.sum.compute_at(consumer, tile_).store_in(MemoryType::Register).vectorize(c).unroll(p);
+    product.sum.update()
+        .split(product.terms.x, step_, term, parameters_["unroll"])
+        .reorder(c, p, term, step_, window)
+        .vectorize(c)
+        .unroll(p)
+        .unroll(term);
+    if (parameters_.shape.depth == 3) product.sum.update().unroll(window);
+  }
+
+  void pad_input() {
+    Func padded = op_.padded_input;
+    padded.compute_root();
+    if (parameters_.shape.depth == 3) {
+      padded.bound(c, 0, 3).unroll(c);
+    } else {
+      // Eight divides every map's channel count, and sixteen does not.
+      padded.vectorize(c, std::min(lanes_, 8), TailStrategy::RoundUp);
+    }
+  }
+
+  void statistics(LayerNorm& norm) const {
+    const RVar block("block");
+    const RVar channel("channel_in_block");
+    const Var lane("lane");
+    // Two vectors of partial sums, to hide some of the adder's latency.
+    Func partial =
+        norm.moments.update().split(norm.channels, block, channel, 2 * lanes_).rfactor(channel, lane);
+    norm.scale.compute_root();
+    norm.moments.compute_root().update().atomic().vectorize(channel);
+    partial.compute_at(norm.moments, p).vectorize(lane).update().reorder(lane, block).vectorize(lane);
+  }
+
+  // A panel of the hidden map goes through both layers before the next is begun, so the map between
+  // them never leaves the cache. Four padded rows of it exist at a time.
+  void expansion() {
+    op_.output.split(c, panel_, c, panel_width_, TailStrategy::RoundUp);
+    op_.biased.compute_at(op_.output, panel_).hoist_storage_root().bound_extent(c, panel_width_);
+    register_tiles(op_.biased);
+
+    const Var vector("vector");
+    op_.output.split(c, vector, c, lanes_).reorder(c, x, vector, y, panel_).vectorize(c);
+    op_.output.unroll(x, kTokenSide);
+    Func padded = op_.depthwise->padded;
+    padded.store_at(op_.output, panel_).compute_at(op_.output, y).fold_storage(y, 4).vectorize(c);
+  }
+
+  // Scores are vectorised across queries, so that the softmax needs no sum within a vector.
+  void attention(Attention& a) {
+    const int value_size = 2 * parameters_.shape.depth;
+    const int queries = parameters_["tile_queries"];
+    const Var group("group");
+    a.output.split(c, panel_, c, value_size, TailStrategy::RoundUp)
+        .split(c, group, c, parameters_["tile_channels"])
+        .split(p, tile_, pixel_, parameters_["tile_pixels"], TailStrategy::ShiftInwards)
+        .reorder(c, pixel_, tile_, group, panel_)
+        .vectorize(c)
+        .unroll(pixel_);
+    const LoopLevel each_head(a.output, panel_);
+
+    a.mixed.compute_at(a.output, tile_).store_in(MemoryType::Register).vectorize(c).unroll(p);
+    a.mixed.update().reorder(c, p, a.other_grid.x, a.other_grid.y).vectorize(c).unroll(p);
+
+    a.local.padded.compute_at(each_head).vectorize(c).unroll(x);
+    a.value.compute_at(each_head).split(c, group, c, lanes_).reorder(c, x, group, y);
+    a.value.vectorize(c).unroll(x);
+
+    a.query.compute_at(each_head).reorder(k, p).unroll(k);
+    Func scores = a.score.in();
+    scores.compute_at(each_head)
+        .split(p, group, p, queries, TailStrategy::RoundUp)
+        .split(other, tile_, other, parameters_["tile_keys"], TailStrategy::ShiftInwards)
+        .reorder(p, other, group, tile_)
+        .vectorize(p)
+        .unroll(other);
+    a.score.compute_at(scores, group).store_in(MemoryType::Register).vectorize(p).unroll(other);
+    a.score.update().reorder(p, other, a.key_channels).vectorize(p).unroll(other);
+
+    for (Func each : {a.highest, a.weight, a.total, a.share}) {
+      each.compute_at(each_head).align_bounds(p, queries).vectorize(p);
+    }
+    for (Func each : {a.highest, a.total}) each.update().reorder(p, a.others).vectorize(p);
+  }
+
+  void stream(Halide::Pipeline& pipeline) {
+    const ImageParam upcoming = ports_.buffer("upcoming", 0);
+    if (parameters_["prefetches"] == 0) return;
+    const OutputImageParam output = op_.output.output_buffer();
+    Expr pixels = output.dim(1).extent();
+    if (output.dimensions() == 3) pixels *= output.dim(2).extent();
+    const int tile = parameters_["tile_pixels"];
+    const Expr tiles = (pixels + tile - 1) / tile;
+    const int step_bytes = parameters_["unroll"] * panel_width_ * 4;
+    stream_weights(pipeline, {.weights = ports_.weights(),
+                              .upcoming = upcoming,
+                              .first_panel = output.dim(0).min() / panel_width_,
+                              .panel_loop = panel_,
+                              .step_loop = step_,
+                              .bytes_per_step = step_bytes / max(tiles, 1) + 1,
+                              .prefetches_per_step = parameters_["prefetches"],
+                              .address_bits = parameters_["address_bits"]});
+  }
+
+  const Parameters& parameters_;
+  Ports& ports_;
+  Operation op_;
+  int lanes_;
+  int panel_width_;
+  Var panel_{"panel"};
+  Var tile_{"tile"};
+  Var pixel_{"pixel"};
+  RVar step_{"step"};
+};
+
+}  // namespace
+
+Halide::Pipeline schedule_for_cpu(const Parameters& parameters, Ports& ports) {
+  if (parameters.operation == "resize_across") return resize_across(ports);
+  if (parameters.operation == "resize_down") return resize_down(ports);
+  if (parameters.operation == "peak") return peak(parameters, ports);
+  return CpuSchedule(parameters, ports).build();
+}
+
+}  // namespace sbcformer::schedules

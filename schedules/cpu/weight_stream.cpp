@@ -1,0 +1,72 @@
+#include "schedules/cpu/weight_stream.h"
+
+namespace sbcformer::schedules {
+namespace {
+
+namespace ir = Halide::Internal;
+
+class InsertPrefetches : public ir::IRMutator {
+ public:
+  explicit InsertPrefetches(const WeightStream& stream)
+      : stream_(stream), address_(Halide::UInt(stream.address_bits)) {}
+
+ private:
+  using ir::IRMutator::visit;
+
+  ir::Stmt visit(const ir::For* loop) override {
+    ir::Stmt body = mutate(loop->body);
+    if (ir::ends_with(loop->name, "." + stream_.step_loop.name())) {
+      body = ir::Block::make(prefetch_and_advance(), body);
+    } else if (ir::ends_with(loop->name, "." + stream_.panel_loop.name())) {
+      body = ir::Allocate::make(kCursor, address_, MemoryType::Stack, {1}, ir::const_true(),
+                                ir::Block::make(set_cursor(next_panel(*loop)), body));
+    }
+    return ir::For::make(loop->name, loop->min, loop->extent, loop->for_type,
+                         loop->partition_policy, loop->device_api, body);
+  }
+
+  [[nodiscard]] Expr next_panel(const ir::For& loop) const {
+    const Expr finished = ir::Variable::make(Halide::Int(32), loop.name) - loop.min + 1;
+    const Expr bytes = (stream_.first_panel + finished) * stream_.weights.dim(2).stride() * 4;
+    return select(finished == loop.extent, start_of(stream_.upcoming),
+                  start_of(stream_.weights) + cast(address_, bytes));
+  }
+
+  [[nodiscard]] ir::Stmt prefetch_and_advance() const {
+    constexpr int kLineBytes = 64;
+    const Expr cursor =
+        ir::Load::make(address_, kCursor, 0, {}, {}, ir::const_true(), ir::ModulusRemainder());
+    std::vector<ir::Stmt> statements;
+    for (int line = 0; line < stream_.prefetches_per_step; ++line) {
+      // Read, into the second-level cache, as data. Halide's own prefetch is non-temporal.
+      statements.push_back(ir::Evaluate::make(ir::Call::make(
+          Halide::Int(32), "llvm.prefetch.p0",
+          {reinterpret(Halide::Handle(), cursor + line * kLineBytes), 0, 2, 1}, ir::Call::Extern)));
+    }
+    statements.push_back(set_cursor(cursor + cast(address_, stream_.bytes_per_step)));
+    return ir::Block::make(statements);
+  }
+
+  [[nodiscard]] Expr start_of(const ImageParam& buffer) const {
+    const Expr descriptor = ir::Variable::make(Halide::type_of<halide_buffer_t*>(),
+                                               buffer.name() + ".buffer", buffer.parameter());
+    return reinterpret(address_, ir::Call::make(Halide::Handle(), ir::Call::buffer_get_host,
+                                                {descriptor}, ir::Call::Extern));
+  }
+
+  static ir::Stmt set_cursor(const Expr& value) {
+    return ir::Store::make(kCursor, value, 0, {}, ir::const_true(), ir::ModulusRemainder());
+  }
+
+  static constexpr const char* kCursor = "weight_cursor";
+  WeightStream stream_;
+  Halide::Type address_;
+};
+
+}  // namespace
+
+void stream_weights(Halide::Pipeline& pipeline, const WeightStream& stream) {
+  pipeline.add_custom_lowering_pass(new InsertPrefetches(stream));
+}
+
+}  // namespace sbcformer::schedules

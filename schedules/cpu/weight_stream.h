@@ -1,0 +1,25 @@
+// Streams the next panel of weights from memory, evenly, while the current one is multiplied.
+//
+// Most weights meet only 49 tokens. Left alone, the first tile of each panel waits for memory and
+// the bus idles during the other six. Halide's prefetch directive can only fetch what a later turn
+// of one loop reads, which keeps those bursts, so a lowering pass adds the prefetches instead.
+#pragma once
+
+#include "schedules/ports.h"
+
+namespace sbcformer::schedules {
+
+struct WeightStream {
+  ImageParam weights;
+  ImageParam upcoming;  // The panel that this thread needs after the kernel's last.
+  Expr first_panel;
+  Var panel_loop;
+  RVar step_loop;
+  Expr bytes_per_step;
+  int prefetches_per_step = 0;
+  int address_bits = 0;
+};
+
+void stream_weights(Halide::Pipeline& pipeline, const WeightStream& stream);
+
+}  // namespace sbcformer::schedules

@@ -1,0 +1,103 @@
+// Compiles the kernels that a parameter file lists into one static library, and writes their table.
+//
+//   sbcformer-generate PARAMETERS.json NAME HALIDE_TARGET FOLDER   writes NAME.a and NAME.cpp
+//   sbcformer-generate --runtime NAME HALIDE_TARGET FOLDER         writes Halide's runtime, NAME.a
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "schedules/schedule.h"
+
+namespace sbcformer::schedules {
+namespace {
+
+using Halide::OutputFileType;
+using nlohmann::json;
+
+// A kernel's entry overrides the file's defaults.
+Parameters parameters_of(const json& entry, const json& defaults, const Halide::Target& target) {
+  json values = defaults;
+  values.update(entry);
+  values["address_bits"] = target.bits;
+  values.erase("operation");
+  return {entry.at("operation"),
+          {values.value("side", 0), values.value("depth", 0), values.value("channels", 0)},
+          values};
+}
+
+Halide::Module compile(const Parameters& parameters, const std::string& function,
+                       const Halide::Target& target) {
+  Ports ports(parameters);
+  Halide::Pipeline pipeline = target.has_gpu_feature() ? schedule_for_gpu(parameters, ports)
+                                                       : schedule_for_cpu(parameters, ports);
+  return pipeline.compile_to_module(ports.arguments(), function, target);
+}
+
+void generate(const json& file, const std::string& name, const Halide::Target& target,
+              const std::string& stem) {
+  std::vector<Halide::Module> modules;
+  std::string declarations;
+  std::string rows;
+  for (const json& entry : file.at("kernels")) {
+    const Parameters parameters = parameters_of(entry, file.at("defaults"), target);
+    const LayerShape& shape = parameters.shape;
+    const std::string function =
+        fmt::format("sbcformer_{}_{}_{}", name, parameters.operation, modules.size());
+    try {
+      modules.push_back(compile(parameters, function, target));
+    } catch (const Halide::Error& error) {
+      throw std::runtime_error(fmt::format("{}: {}", entry.dump(), error.what()));
+    }
+    declarations += fmt::format(
+        "int {0}_argv(void**);\nconst halide_filter_metadata_t* {0}_metadata();\n", function);
+    rows += fmt::format("  {{\"{1}\", {{{2}, {3}, {4}}}, {5}, {6}, {0}_argv, {0}_metadata}},\n",
+                        function, parameters.operation, shape.side, shape.depth, shape.channels,
+                        parameters["panel"], parameters["tile_pixels"]);
+  }
+  Halide::link_modules(name, modules).compile({{OutputFileType::static_library, stem + ".a"}});
+
+  const json banding = file.value("banding", json::object());
+  std::ofstream table(stem + ".cpp");
+  table.exceptions(std::ios::failbit | std::ios::badbit);
+  table << fmt::format(
+      "#include \"schedules/kernel_table.h\"\n\nextern \"C\" {{\n{0}}}\n\nnamespace sbcformer {{\n"
+      "constexpr Kernel kKernels[] = {{\n{1}}};\n"
+      "extern const KernelTable {2}_kernels{{\"{2}\", {{{3}, {4}}}, kKernels}};\n}}\n",
+      declarations, rows, name, banding.value("band_bytes", 0), banding.value("min_rows", 0));
+  table.close();
+}
+
+void run(const std::string& source, const std::string& name, Halide::Target target,
+         const std::filesystem::path& folder) {
+  const std::string stem = folder / name;
+  if (source == "--runtime") {
+    Halide::compile_standalone_runtime({{OutputFileType::static_library, stem + ".a"}}, target);
+    return;
+  }
+  target.set_features({Halide::Target::NoRuntime, Halide::Target::UserContext,
+                       Halide::Target::NoBoundsQuery});
+  std::ifstream file(source);
+  generate(json::parse(file, nullptr, true, /*ignore_comments=*/true), name, target, stem);
+}
+
+}  // namespace
+}  // namespace sbcformer::schedules
+
+int main(int argc, char** argv) {
+  if (argc != 5) {
+    std::cerr << "usage: sbcformer-generate PARAMETERS.json|--runtime NAME HALIDE_TARGET FOLDER\n";
+    return 2;
+  }
+  try {
+    sbcformer::schedules::run(argv[1], argv[2], Halide::Target(argv[3]), argv[4]);
+    return 0;
+  } catch (const Halide::Error& error) {
+    std::cerr << error.what() << '\n';
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+  }
+  return 1;
+}

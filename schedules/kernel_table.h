@@ -1,0 +1,61 @@
+// What the generated libraries offer the runtime: for each target, a table of kernels.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+struct halide_filter_metadata_t;
+
+namespace sbcformer {
+
+// The sizes of a layer. In a kernel's shape, zero stands for any size.
+struct LayerShape {
+  int side = 0;      // Of the output map.
+  int depth = 0;     // Input channels; attention's key size.
+  int channels = 0;  // Output channels.
+};
+
+// Attention's position bias is packed as (query, key, head), with this many queries.
+inline constexpr int kPaddedTokens = 64;
+
+// A kernel's arguments are its user context, input maps, packed weights, any further buffer that
+// its operation names, and last its output. It computes whatever region the output buffer covers,
+// provided that is whole panels of channels and at least one tile of pixels.
+struct Kernel {
+  std::string_view operation;
+  LayerShape shape;
+  // Weights are packed as (channel within a panel, row, panel). For each folded layer that the
+  // operation applies, a panel has a row of biases and then a row for each term of the sum.
+  int panel;
+  int tile_pixels;
+  int (*run)(void** arguments);
+  const halide_filter_metadata_t* (*metadata)();
+};
+
+// How a CPU's plan cuts the large maps into bands of rows.
+struct Banding {
+  int band_bytes = 0;  // A band of a layer's input should stay in this much cache.
+  int min_rows = 0;    // Below this the rows that bands share cost more than a split by channel.
+};
+
+struct KernelTable {
+  std::string_view target;
+  Banding banding;
+  std::span<const Kernel> kernels;
+};
+
+// The first kernel that fits, or null.
+inline const Kernel* find_kernel(const KernelTable& table, std::string_view operation,
+                                 const LayerShape& shape = {}) {
+  const auto fits = [](int offered, int wanted) { return offered == 0 || offered == wanted; };
+  for (const Kernel& kernel : table.kernels) {
+    if (kernel.operation == operation && fits(kernel.shape.side, shape.side) &&
+        fits(kernel.shape.depth, shape.depth) && fits(kernel.shape.channels, shape.channels)) {
+      return &kernel;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace sbcformer

@@ -1,0 +1,166 @@
+#include "schedules/operations.h"
+
+#include <functional>
+
+#include "generators/pooling.h"
+#include "generators/transposed_convolution.h"
+
+namespace sbcformer::schedules {
+namespace {
+
+using Activation = Expr (*)(const Expr&);
+
+Expr identity(const Expr& value) {
+  return value;
+}
+
+class Definition {
+ public:
+  Definition(const Parameters& parameters, Ports& ports)
+      : shape_(parameters.shape), ports_(ports) {}
+
+  Operation convolve(Activation activation) {
+    // The image's three channels are packed tightly, unlike any other map's.
+    const bool reads_image = shape_.depth == 3;
+    ImageParam input = reads_image ? ports_.buffer("input", 3) : ports_.map("input", 3);
+    input.dim(0).set_min(0).dim(1).set_bounds(0, 2 * shape_.side);
+    if (reads_image) input.dim(1).set_stride(3);
+    const Expr depth = ports_.depth_of(input);
+    const Affine layer = ports_.affine(9 * depth);
+    const Convolution convolution = strided_convolution(input, layer.weight, depth, shape_.side);
+    output_(c, p) = activation(convolution.product.sum(c, p) + layer.bias(c));
+    return {.output = output_,
+            .product = convolution.product,
+            .padded_input = convolution.padded,
+            .epilogue_operands = {layer.bias}};
+  }
+
+  Operation linear(Activation activation, bool normalizes = false) {
+    const ImageParam input = ports_.map("input", 2);
+    const Expr depth = ports_.depth_of(input);
+    const Affine layer = ports_.affine(depth);
+    Operation made{.output = output_,
+                   .product = dense(input, layer.weight, depth),
+                   .epilogue_operands = {layer.bias}};
+    Expr sum = made.product->sum(c, p);
+    if (normalizes) {
+      made.norm = layer_norm(input, depth);
+      sum *= made.norm->scale(p);
+    }
+    output_(c, p) = activation(sum + layer.bias(c));
+    return made;
+  }
+
+  // A linear layer whose result is combined with a second map.
+  Operation linear_with(Expr (*combine)(const Expr& result, const Expr& second)) {
+    const ImageParam input = ports_.map("input", 2);
+    Func second("second_map");
+    second(c, p) = ports_.map("second", 2)(c, p);
+    const Expr depth = ports_.depth_of(input);
+    const Affine layer = ports_.affine(depth);
+    const Product product = dense(input, layer.weight, depth);
+    output_(c, p) = combine(product.sum(c, p) + layer.bias(c), second(c, p));
+    return {.output = output_, .product = product, .epilogue_operands = {layer.bias, second}};
+  }
+
+  // The first two layers of an InvRes block.
+  Operation expand() {
+    const ImageParam input = ports_.map("input", 2);
+    const Expr depth = ports_.depth_of(input);
+    const Affine layer = ports_.affine(depth);
+    const Product product = dense(input, layer.weight, depth);
+    Func biased("biased");
+    Func hidden("hidden");
+    biased(c, p) = product.sum(c, p) + layer.bias(c);
+    hidden(c, p) = gelu(biased(c, p));
+    Operation made = filter(as_grid(hidden, shape_.side));
+    made.product = product;
+    made.biased = biased;
+    return made;
+  }
+
+  Operation depthwise() { return filter(ports_.map("input", 3)); }
+
+  Operation attend() {
+    const ImageParam qkv = ports_.map("input", 2);
+    const Affine value_filter = ports_.affine(9);
+    ImageParam position_bias = ports_.buffer("position_bias", 3);
+    position_bias.dim(0).set_bounds(0, kPaddedTokens).dim(1).set_bounds(0, kTokens);
+    position_bias.dim(1).set_stride(kPaddedTokens).dim(2).set_min(0);
+    position_bias.dim(2).set_stride(kPaddedTokens * kTokens);
+    const Expr heads = shape_.channels != 0 ? Expr(shape_.channels / (2 * shape_.depth))
+                                            : position_bias.dim(2).extent();
+    const Attention made = attention(qkv, value_filter, position_bias, shape_.depth, heads);
+    made.output.output_buffer().dim(1).set_bounds(0, kTokens);
+    return {.output = made.output, .attention = made};
+  }
+
+  Operation pool(int ratio) { return {.output = average_pool(ports_.map("input", 3), ratio)}; }
+
+  Operation upsample() {
+    const int ratio = shape_.side / kTokenSide;
+    const ImageParam tokens = ports_.map("input", 3);
+    return {.output = transposed_convolution(tokens, ports_.affine(ratio * ratio), ratio)};
+  }
+
+  // The head's mean and layer norm.
+  Operation embed() {
+    const ImageParam input = ports_.map("input", 3);
+    const Affine layer = ports_.affine(1);
+    Func pooled("mean_token");
+    pooled(c, p) = average_pool(input, kTokenSide)(c, 0, 0);
+    const LayerNorm norm = layer_norm(pooled, ports_.depth_of(input));
+    output_(c, p) =
+        (pooled(c, p) - norm.mean(p)) * norm.scale(p) * layer.weight(c, 0) + layer.bias(c);
+    output_.output_buffer().dim(1).set_bounds(0, 1);
+    return {.output = output_, .norm = norm, .pooled = pooled};
+  }
+
+ private:
+  Operation filter(const Func& grid) {
+    const Depthwise depthwise = depthwise_gelu(grid, ports_.affine(9), shape_.side);
+    return {.output = depthwise.activated, .depthwise = depthwise};
+  }
+
+  LayerShape shape_;
+  Ports& ports_;
+  Func output_{"output"};
+};
+
+Expr add(const Expr& result, const Expr& residual) {
+  return result + residual;
+}
+
+Expr gate(const Expr& result, const Expr& local) {
+  return hard_sigmoid(result) * local;
+}
+
+}  // namespace
+
+Operation define_operation(const Parameters& parameters, Ports& ports) {
+  Definition define(parameters, ports);
+  const std::map<std::string, std::function<Operation()>> operations{
+      {"convolve", [&] { return define.convolve(identity); }},
+      {"convolve_relu", [&] { return define.convolve(relu); }},
+      {"dense", [&] { return define.linear(identity); }},
+      {"dense_gelu", [&] { return define.linear(gelu); }},
+      {"dense_add", [&] { return define.linear_with(add); }},
+      {"dense_gate", [&] { return define.linear_with(gate); }},
+      {"norm_dense", [&] { return define.linear(identity, true); }},
+      {"norm_dense_gelu", [&] { return define.linear(gelu, true); }},
+      {"expand", [&] { return define.expand(); }},
+      {"depthwise_gelu", [&] { return define.depthwise(); }},
+      {"attend", [&] { return define.attend(); }},
+      {"pool2", [&] { return define.pool(2); }},
+      {"pool4", [&] { return define.pool(4); }},
+      {"upsample", [&] { return define.upsample(); }},
+      {"embed", [&] { return define.embed(); }},
+  };
+  const auto found = operations.find(parameters.operation);
+  if (found == operations.end()) throw std::runtime_error("no operation " + parameters.operation);
+  Operation operation = found->second();
+  ports.set_output(operation.output);
+  return operation;
+}
+
+}  // namespace sbcformer::schedules

@@ -1,0 +1,29 @@
+// The operations that a kernel can be built for: algorithms joined to a kernel's buffers, and not
+// yet scheduled. Each target builds those that it wants as separate pipelines.
+#pragma once
+
+#include <optional>
+
+#include "generators/attention.h"
+#include "generators/convolution.h"
+#include "generators/layer_norm.h"
+#include "schedules/ports.h"
+
+namespace sbcformer::schedules {
+
+struct Operation {
+  Func output;
+  // The parts that this operation has.
+  std::optional<Product> product;
+  Func padded_input;  // A convolution's.
+  Func biased;        // The product plus its bias, where a depthwise layer follows.
+  std::vector<Func> epilogue_operands;
+  std::optional<LayerNorm> norm;
+  std::optional<Depthwise> depthwise;
+  std::optional<Attention> attention;
+  Func pooled;  // The head's.
+};
+
+Operation define_operation(const Parameters& parameters, Ports& ports);
+
+}  // namespace sbcformer::schedules

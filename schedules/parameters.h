@@ -1,0 +1,24 @@
+// One kernel's entry in a target's parameter file.
+#pragma once
+
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "schedules/kernel_table.h"
+
+namespace sbcformer::schedules {
+
+struct Parameters {
+  std::string operation;
+  LayerShape shape;
+  std::map<std::string, int> values;
+
+  [[nodiscard]] int operator[](const std::string& name) const {
+    const auto found = values.find(name);
+    if (found == values.end()) throw std::runtime_error(operation + " needs the parameter " + name);
+    return found->second;
+  }
+};
+
+}  // namespace sbcformer::schedules

@@ -1,0 +1,11 @@
+# Every library that can be generated: its name, Halide target and parameter file.
+macro(sbcformer_library name halide_target source)
+  list(APPEND SBCFORMER_ALL_LIBRARIES ${name})
+  set(SBCFORMER_LIBRARY_${name} ${halide_target} ${source})
+endmacro()
+
+sbcformer_library(halide_x86_64 x86-64-linux --runtime)
+sbcformer_library(sse41 x86-64-linux-sse41 x86/sse41.json)
+sbcformer_library(avx x86-64-linux-sse41-avx x86/avx.json)
+sbcformer_library(avx2 x86-64-linux-sse41-avx-avx2-fma-f16c x86/avx2.json)
+sbcformer_library(avx512 x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_skylake x86/avx512.json)

@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(GoogleTest)
+add_compile_definitions(SBCFORMER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_subdirectory(image)
+add_subdirectory(model)
+add_subdirectory(network)
+
+add_custom_target(tests DEPENDS sbcformer sbcformer-crop image_tests model_tests network_tests allocation_test kernel_benchmarks)

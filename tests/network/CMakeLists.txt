@@ -1,0 +1,13 @@
+add_executable(network_tests
+  golden_test.cpp
+  kernel_test.cpp
+  naive_layer.cpp
+  plan_test.cpp)
+target_link_libraries(network_tests PRIVATE
+  sbcformer_runtime GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
+gtest_discover_tests(network_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# Apart, because it replaces operator new.
+add_executable(allocation_test allocation_test.cpp)
+target_link_libraries(allocation_test PRIVATE sbcformer_runtime GTest::gtest_main)
+gtest_discover_tests(allocation_test DISCOVERY_MODE PRE_TEST)

@@ -1,0 +1,118 @@
+// Properties of the work split, the arena and the thread pool, for any number of threads.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <thread>
+
+#include "runtime/context.h"
+#include "runtime/cpu/instruction_sets.h"
+#include "runtime/cpu/thread_pool.h"
+#include "runtime/cpu/work_split.h"
+#include "runtime/error.h"
+#include "runtime/model/formula.h"
+#include "runtime/network.h"
+
+namespace sbcformer {
+namespace {
+
+std::vector<float> logits_of(const std::shared_ptr<const Model>& model, int threads) {
+  Context context(model, threads);
+  const std::span logits = context.run(formula_input());
+  return {logits.begin(), logits.end()};
+}
+
+void expect_each_output_written_once(const Program& program, const Phase& phase) {
+  const std::size_t last = phase.layers.end() - 1;
+  const Layer& layer = program.layers[last];
+  const int pixels = whole_region(layer).pixels.count;
+  std::vector<int> writes(static_cast<std::size_t>(layer.panels()) * pixels);
+  for (const std::vector<Piece>& task : phase.tasks) {
+    for (const auto& [index, region] : task) {
+      if (index != last) continue;
+      for (int channel = region.channels.first; channel < region.channels.end(); channel += layer.kernel->panel) {
+        const int first = channel / layer.kernel->panel * pixels;
+        for (int pixel = region.pixels.first; pixel < region.pixels.end(); ++pixel) ++writes.at(first + pixel);
+      }
+    }
+  }
+  ASSERT_EQ(std::ranges::count(writes, 1), std::ssize(writes)) << layer.name;
+}
+
+TEST(WorkSplit, WritesEachOutputExactlyOnce) {
+  for (const InstructionSet& set : instruction_sets()) {
+    for (const Variant& variant : kVariants) {
+      const Program program = describe_network(variant, 17, *set.table);
+      for (const int threads : {1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 29, 64, kMaxThreads}) {
+        SCOPED_TRACE(fmt::format("{} {} {}", set.table->target, variant.name, threads));
+        for (const Phase& phase : split_work(program, threads).phases) expect_each_output_written_once(program, phase);
+      }
+    }
+  }
+}
+
+TEST(Arena, KeepsLiveMapsApartAndReusesDeadOnes) {
+  const Program program = describe_network(kVariants[2], 1000, best_cpu_kernels());
+  Arena::Options options;
+  for (int step = 0; step < std::ssize(program.layers); ++step) options.steps.push_back(step);
+  const Arena arena(program, options);
+
+  // Each layer signs its output and checks its inputs' signatures.
+  std::vector<MapId> owners(arena.bytes() / sizeof(float));
+  const auto each_value = [&](MapId id, const auto& visit) {
+    const Map& map = program.maps[id];
+    const Placement placement = arena.place(0, map);
+    for (int pixel = 0; pixel < map.pixels(); ++pixel) {
+      const std::size_t first = placement.address / sizeof(float) + static_cast<std::size_t>(pixel) * placement.stride;
+      for (int channel = 0; channel < map.channels; ++channel) visit(owners.at(first + channel), map.storage);
+    }
+  };
+  int overwritten = 0;
+  for (const Layer& layer : program.layers) {
+    each_value(layer.output, [](MapId& owner, MapId storage) { owner = storage; });
+    for (const MapId input : layer.inputs) {
+      if (input != kInputMap) each_value(input, [&](MapId owner, MapId storage) { overwritten += static_cast<int>(owner != storage); });
+    }
+  }
+  EXPECT_EQ(overwritten, 0);
+  // The stem's first two maps are the most that is ever alive.
+  EXPECT_EQ(arena.bytes(), sizeof(float) * (112 * 112 * 32 + 56 * 56 * 64));
+}
+
+TEST(ThreadPool, RunsEveryTaskOnceAndPhasesInOrder) {
+  constexpr int kPhases = 5;
+  for (const int threads : {1, 2, 3, 8}) {
+    std::atomic<int> finished = 0;
+    std::atomic<int> out_of_order = 0;
+    std::vector<int> runs(threads);
+    ThreadPool pool(threads, kPhases, [&](int phase, int task) {
+      if (finished / threads % kPhases != phase) ++out_of_order;
+      // Now and then a task outlasts the others' spinning.
+      if (++runs[task] % 97 == task) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      ++finished;
+    });
+    for (int run = 1; run <= 200; ++run) {
+      pool.run(kPhases);
+      ASSERT_EQ(runs, std::vector(threads, run * kPhases));
+    }
+    EXPECT_EQ(out_of_order, 0);
+  }
+}
+
+TEST(Context, GivesTheSameLogitsOnUnusualThreadCounts) {
+  const auto model = Model::from_formula(kVariants[0]);
+  const std::vector<float> expected = logits_of(model, 1);
+  for (const int threads : {3, 5, 7, 16, 57}) EXPECT_EQ(logits_of(model, threads), expected) << threads;
+}
+
+TEST(Context, RefusesBadArguments) {
+  const auto model = Model::from_formula(kVariants[0]);
+  EXPECT_THROW(Context(model, -1), Error);
+  EXPECT_THROW(Context(model, kMaxThreads + 1), Error);
+  EXPECT_THROW(Context(model, 1).run(std::vector<float>(kInputSize - 1)), Error);
+  EXPECT_THROW(Context(model, 1).run(std::vector<float>(kInputSize, 3e38F)), Error);
+}
+
+}  // namespace
+}  // namespace sbcformer
