@@ -1,0 +1,67 @@
+#include "runtime/image/crop.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <new>
+#include <system_error>
+#include <vector>
+
+#include "runtime/error.h"
+#include "runtime/image/format.h"
+#include "runtime/image/image_limits.h"
+#include "runtime/image/resize.h"
+
+namespace sbcformer {
+namespace {
+
+Error unreadable(std::error_code reason = {errno, std::generic_category()}) {
+  return Error("cannot read the file: {}", reason.message());
+}
+
+void read_more(std::FILE* stream, std::size_t total, std::vector<std::uint8_t>& bytes) {
+  const std::size_t held = bytes.size();
+  if (total <= held) return;
+  bytes.resize(total);
+  bytes.resize(held + std::fread(&bytes[held], 1, total - held, stream));
+  if (std::ferror(stream) != 0) throw unreadable();
+}
+
+// Read, not mapped: a mapped file that shrinks, as when a camera overwrites it, kills the process.
+std::vector<std::uint8_t> read_image(const std::filesystem::path& file) {
+  std::error_code failure;
+  const std::uintmax_t size = std::filesystem::file_size(file, failure);
+  if (failure) throw unreadable(failure);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rbe"),
+                                                               std::fclose);
+  if (!stream) throw unreadable();
+
+  // A video or an oversized file is refused before its bulk is read.
+  std::vector<std::uint8_t> bytes;
+  read_more(stream.get(), kSignatureBytes, bytes);
+  decoder_for(bytes);
+  check_image_bytes(size);
+  read_more(stream.get(), static_cast<std::size_t>(size), bytes);
+  return bytes;
+}
+
+Error out_of_memory() {
+  return Error("not enough memory for the image");
+}
+
+}  // namespace
+
+void crop_encoded(std::span<const std::uint8_t> encoded, Crop& crop) try {
+  check_image_bytes(encoded.size());
+  resize_and_crop(*decoder_for(encoded)(encoded), crop);
+} catch (const std::bad_alloc&) {
+  throw out_of_memory();
+}
+
+void crop_file(const std::filesystem::path& file, Crop& crop) try {
+  crop_encoded(read_image(file), crop);
+} catch (const std::bad_alloc&) {
+  throw out_of_memory();
+}
+
+}  // namespace sbcformer

@@ -1,0 +1,24 @@
+// From an image file to the network's input, as torchvision does it on Pillow images.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+
+#include "runtime/model/variant.h"
+
+namespace sbcformer {
+
+// RGB bytes, laid out as height, width, channel.
+using Crop = std::array<std::uint8_t, kInputSize>;
+
+// Decode, turn upright, resize and crop. They throw Error, without the file's name in the message,
+// and threads may call them at the same time.
+void crop_encoded(std::span<const std::uint8_t> encoded, Crop& crop);
+void crop_file(const std::filesystem::path& file, Crop& crop);
+
+// Writes the kInputSize floats that Context::run takes.
+void normalize(const Crop& crop, std::span<float> input);
+
+}  // namespace sbcformer

@@ -1,0 +1,19 @@
+// Tells an image's format from its first bytes, since file names often lie.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "runtime/image/decoder.h"
+
+namespace sbcformer {
+
+// This much of a file's start decides its format.
+inline constexpr std::size_t kSignatureBytes = 32;
+
+using DecoderFactory = std::unique_ptr<Decoder> (*)(Bytes encoded);
+
+// Throws Error if there is none, naming the format where it is a known one.
+DecoderFactory decoder_for(Bytes start);
+
+}  // namespace sbcformer

@@ -1,0 +1,31 @@
+// Bounds on an image, above real use, so that a hostile header cannot claim all memory or time.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/error.h"
+
+namespace sbcformer {
+
+inline constexpr std::int64_t kMaxImagePixels = 250'000'000;
+inline constexpr std::int64_t kMaxImageSide = 1'000'000;
+inline constexpr std::uintmax_t kMaxImageBytes = 1'000'000'000;
+// Each scan is a pass over the whole image, and encoders write about ten.
+inline constexpr int kMaxJpegScans = 100;
+
+inline void check_image_size(std::int64_t width, std::int64_t height) {
+  if (width < 1 || height < 1) throw Error("the image has no pixels");
+  if (width > kMaxImageSide || height > kMaxImageSide || width * height > kMaxImagePixels) {
+    throw Error("the image is {}x{}, over the limit of {} megapixels or {} pixels a side", width,
+                height, kMaxImagePixels / 1'000'000, kMaxImageSide);
+  }
+}
+
+inline void check_image_bytes(std::uintmax_t bytes) {
+  if (bytes > kMaxImageBytes) {
+    throw Error("the file has {} bytes, over the limit of {} MB", bytes,
+                kMaxImageBytes / 1'000'000);
+  }
+}
+
+}  // namespace sbcformer

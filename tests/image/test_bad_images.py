@@ -1,0 +1,103 @@
+"""A file that is cut off, damaged, too large or of another format gets a message, never a crop."""
+
+import os
+import random
+import struct
+import zlib
+from pathlib import Path
+
+import pytest
+from crops import encode, noise, our_crops, write_files
+
+SAMPLES = {
+    "JPEG": encode(noise(24, 150), "JPEG", orientation=6),
+    "progressive JPEG": encode(noise(24, 40), "JPEG", progressive=True),
+    "PNG": encode(noise(13, 17), "PNG", orientation=3),
+    "WebP": encode(noise(24, 40), "WEBP", orientation=8),
+    "BMP": encode(noise(13, 17), "BMP"),
+    # Without the trailer, which follows the only frame that is used.
+    "GIF": encode(noise(13, 17), "GIF")[:-1],
+    "PNM": encode(noise(13, 17), "PPM"),
+}
+LONGEST_SIGNATURE = 18
+
+
+def patched(content: bytes, offset: int, patch: bytes) -> bytes:
+    return content[:offset] + patch + content[offset + len(patch) :]
+
+
+def png_claiming(width: int, height: int) -> bytes:
+    png = patched(SAMPLES["PNG"], 16, struct.pack(">II", width, height))
+    return patched(png, 29, struct.pack(">I", zlib.crc32(png[12:29])))
+
+
+def jpeg_claiming(width: int, height: int) -> bytes:
+    jpeg = SAMPLES["JPEG"]
+    return patched(jpeg, jpeg.index(b"\xff\xc0") + 5, struct.pack(">HH", height, width))
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_cut_off_at_any_byte(tmp_path: Path, name: str) -> None:
+    whole = SAMPLES[name]
+    cuts = [whole[:length] for length in range(len(whole) + 1)]
+    *messages, crop = our_crops(write_files(tmp_path, cuts))
+    assert isinstance(crop, bytes)
+    assert all(isinstance(message, str) for message in messages)
+    assert set(messages[LONGEST_SIGNATURE:]) == {f"the {name.split()[-1]} ends early"}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_random_damage_never_crashes(tmp_path: Path, name: str) -> None:
+    choose = random.Random(name)
+    whole = SAMPLES[name]
+    offsets = [int(len(whole) * choose.random() ** 3) for _ in range(150)]
+    contents = [patched(whole, offset, choose.randbytes(1)) for offset in offsets]
+    assert any(isinstance(crop, str) for crop in our_crops(write_files(tmp_path, contents)))
+
+
+REFUSALS = [
+    (b"", "the file is empty"),
+    (b"<html>404</html>", "not a JPEG, PNG"),
+    (b"BMW parts, listed by number", "not a JPEG, PNG"),
+    (encode(noise(8, 8), "TIFF"), "TIFF images are not supported"),
+    (encode(noise(8, 8), "AVIF"), "AVIF images are not supported"),
+    (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC images are not supported"),
+    (b"\0\0\0\x18ftypmif1\0\0\0\0mif1heic", "HEIC images are not supported"),
+    (b"P3\n1 1\n255\n0 0 0\n", "plain-text PPM images are not supported"),
+    (b"P5 1 1 65535\n\0\0", "maximum value of 65535"),
+    (b"P5 4294967297 1 255\n\0", "bad header"),
+    (b"P5 0 1 255\n", "no pixels"),
+    (patched(SAMPLES["BMP"], 30, b"\1"), "compressed BMPs"),
+    (patched(SAMPLES["BMP"], 14, b"\x0c"), "OS/2 BMPs"),
+    # Only rows below the crop are missing, and the end marker is there.
+    (SAMPLES["JPEG"][:-200] + b"\xff\xd9", "premature end of data segment"),
+    # An interrupted download into a file of the full size.
+    (SAMPLES["JPEG"][:-200] + bytes(5000), "the JPEG ends early"),
+    (patched(SAMPLES["PNG"], 300, b"oops"), "wrong checksum"),
+    (png_claiming(13, 18), "the PNG cannot be decoded"),
+    (jpeg_claiming(16_320, 12_240), "the JPEG cannot be decoded"),
+    (jpeg_claiming(16_000, 16_000), "16000x16000, over the limit"),
+    (png_claiming(2**32 - 1, 2**32 - 1), "4294967295x4294967295, over the limit"),
+    (png_claiming(1_000_001, 1), "1000001x1, over the limit"),
+    (patched(SAMPLES["BMP"], 18, struct.pack("<ii", 1, -(2**31))), "1x2147483648, over the limit"),
+    (patched(SAMPLES["GIF"], 6, b"\xff" * 4), "65535x65535, over the limit"),
+    (b"P6 20000 20000 255\n", "20000x20000, over the limit"),
+    (patched(encode(noise(8, 8), "WEBP"), 26, b"\xff\x3f" * 2), "16383x16383, over the limit"),
+]
+
+
+@pytest.mark.parametrize(("content", "expected"), REFUSALS, ids=[text for _, text in REFUSALS])
+def test_refusals(tmp_path: Path, content: bytes, expected: str) -> None:
+    [message] = our_crops(write_files(tmp_path, [content]))
+    assert isinstance(message, str)
+    assert expected in message
+
+
+def test_files_that_cannot_be_read(tmp_path: Path) -> None:
+    [huge] = write_files(tmp_path, [SAMPLES["JPEG"]])
+    os.truncate(huge, 1_000_000_001)
+    assert our_crops([tmp_path / "missing", tmp_path, huge]) == [
+        "cannot read the file: No such file or directory",
+        "cannot read the file: Is a directory",
+        "the file has 1000000001 bytes, over the limit of 1000 MB",
+    ]
