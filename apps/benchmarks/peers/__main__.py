@@ -1,0 +1,67 @@
+"""Times the engine beside other inference engines on the CPU, on the same weights."""
+
+import logging
+from argparse import Namespace
+from collections import defaultdict
+
+from .catalogue import PEERS
+from .checks import TOLERANCE, BenchmarkError
+from .cpu import INSTRUCTION_SETS, default_instruction_sets, measure
+from .exports import exported
+from .options import add_variants, make_parser, parse, positive
+from .paths import DOCS
+from .report import Page, Result, counted, describe_cpu, results_table, usable_cores
+
+CHART = "cpu.svg"
+METHOD = f"""\
+Batch 1, from the normalised crop to the logits. Every engine has the same weights, with batch norms
+folded, and its logits are within {TOLERANCE:.0e} of the golden ones.
+The engines take turns, each in its own process, which is stopped while another is timed. PyTorch is
+slow, so it gets fewer runs. The ratio is a peer's median over ours."""
+
+
+def parse_options() -> Namespace:
+    parser = make_parser("peers", __doc__, preset="release")
+    add_variants(parser)
+    parser.add_argument("--peers", nargs="+", choices=list(PEERS), default=list(PEERS))
+    parser.add_argument("--threads", nargs="+", type=positive, default=sorted({1, usable_cores()}))
+    parser.add_argument(
+        "--isa", nargs="+", choices=list(INSTRUCTION_SETS), default=default_instruction_sets()
+    )
+    return parse(parser)
+
+
+def export_first(options: Namespace) -> None:
+    """Otherwise two workers that read the same file would both convert it."""
+    for file_format in sorted({PEERS[key].file_format or "" for key in options.peers} - {""}):
+        for variant in options.variants:
+            try:
+                exported(variant, file_format)
+            except BenchmarkError as error:
+                logging.warning("%s as %s: %s", variant, file_format, error)
+
+
+def main() -> None:
+    options = parse_options()
+    export_first(options)
+    page = Page()
+    page.add("# CPU latency beside other engines", f"`./run peers` on {describe_cpu()}.", METHOD)
+    if options.docs:
+        page.add(f"![Median latency of each engine]({CHART})")
+    tables: dict[str, dict[str, list[Result]]] = defaultdict(dict)
+    for variant in options.variants:
+        page.add(f"## {variant}")
+        for threads in options.threads:
+            for target, results in measure(variant, threads, options).items():
+                heading = f"{INSTRUCTION_SETS[target]}, {counted(threads, 'thread')}"
+                page.add(f"### {heading}", results_table(results))
+                tables[heading][variant] = results
+    if options.docs:
+        from .chart import draw_chart  # Only the docs need Matplotlib.
+
+        page.save("cpu.md")
+        draw_chart(tables, DOCS / CHART)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""One module a file format. `export(variant, path)` writes the formula weights in it."""

@@ -1,0 +1,1 @@
+"""SBCFormer as an ordinary PyTorch module, with the authors' tensor names."""
