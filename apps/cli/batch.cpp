@@ -1,0 +1,138 @@
+#include "apps/cli/batch.h"
+
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <optional>
+
+#include "apps/cli/inputs.h"
+#include "apps/cli/model_choice.h"
+#include "apps/cli/stopwatch.h"
+#include "runtime/context.h"
+#include "runtime/error.h"
+#include "runtime/image/crop.h"
+
+namespace sbcformer::cli {
+namespace {
+
+// How far the workers may run ahead of a slow image. It bounds the results held in memory.
+constexpr std::size_t kResultsAheadPerWorker = 32;
+
+// Hands inputs to workers, and passes their results on in the inputs' order.
+class OrderedQueue {
+ public:
+  struct Job {
+    Input input;
+    std::optional<Prediction> result;
+  };
+
+  OrderedQueue(std::span<const std::string> paths, std::size_t capacity, const PredictionSink& sink)
+      : inputs_(paths), capacity_(capacity), sink_(sink) {}
+
+  // Null when there is no more to do.
+  Job* take() {
+    std::unique_lock lock(mutex_);
+    has_room_.wait(lock, [&] { return cancelled_ || jobs_.size() < capacity_; });
+    std::optional<Input> input = cancelled_ ? std::nullopt : inputs_.next();
+    return input ? &jobs_.emplace_back(Job{std::move(*input)}) : nullptr;
+  }
+
+  void finish(Job& job, Prediction prediction) {
+    const std::lock_guard lock(mutex_);
+    job.result = std::move(prediction);
+    for (; !jobs_.empty() && jobs_.front().result; jobs_.pop_front()) sink_(*jobs_.front().result);
+    has_room_.notify_all();
+  }
+
+  void cancel() {
+    const std::lock_guard lock(mutex_);
+    cancelled_ = true;
+    has_room_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable has_room_;
+  Inputs inputs_;
+  std::deque<Job> jobs_;  // A deque's elements stay in place as its ends change.
+  std::size_t capacity_;
+  const PredictionSink& sink_;
+  bool cancelled_ = false;
+};
+
+// A context that workers can take turns on.
+class SharedContext {
+ public:
+  SharedContext(const std::shared_ptr<const Model>& model, int threads)
+      : context_(model, threads) {}
+
+  void run(std::span<const float> input, Prediction& prediction) {
+    const std::lock_guard lock(mutex_);
+    const Stopwatch stopwatch;
+    const std::span<const float> logits = context_.run(input);
+    prediction.network_ms = stopwatch.milliseconds();
+    prediction.logits.assign(logits.begin(), logits.end());
+  }
+
+ private:
+  std::mutex mutex_;
+  Context context_;
+};
+
+class Worker {
+ public:
+  explicit Worker(SharedContext& context) : context_(context) {}
+
+  Prediction predict(const Input& input) {
+    Prediction prediction{input.path, input.error};
+    if (!input.error.empty()) return prediction;
+    try {
+      const Stopwatch stopwatch;
+      crop_file(input.path, *crop_);
+      normalize(*crop_, normalized_);
+      prediction.decode_ms = stopwatch.milliseconds();
+      context_.run(normalized_, prediction);
+    } catch (const Error& error) {
+      prediction.error = error.what();
+    }
+    return prediction;
+  }
+
+ private:
+  SharedContext& context_;
+  std::unique_ptr<Crop> crop_ = std::make_unique<Crop>();
+  std::vector<float> normalized_ = std::vector<float>(kInputSize);
+};
+
+void work(OrderedQueue& queue, SharedContext& context) try {
+  Worker worker(context);
+  while (OrderedQueue::Job* job = queue.take()) queue.finish(*job, worker.predict(job->input));
+} catch (...) {
+  queue.cancel();  // The others would wait for this worker's result for ever.
+  throw;
+}
+
+}  // namespace
+
+// Whole images side by side beat splitting each one: decoding is serial, and there are no barriers.
+// Threads go into a context only when there are fewer images than threads.
+void predict_all(const std::shared_ptr<const Model>& model, std::span<const std::string> paths,
+                 int threads, const PredictionSink& sink) {
+  const int workers = std::max(1, static_cast<int>(count_inputs(paths, threads)));
+  std::deque<SharedContext> contexts;
+  for (int i = 0; i < (runs_on_gpu(*model) ? 1 : workers); ++i) {
+    contexts.emplace_back(model, (threads + i) / workers);
+  }
+
+  OrderedQueue queue(paths, workers * kResultsAheadPerWorker, sink);
+  std::vector<std::future<void>> others;
+  for (int i = 1; i < workers; ++i) {
+    others.push_back(std::async(std::launch::async, work, std::ref(queue),
+                                std::ref(contexts[i % contexts.size()])));
+  }
+  work(queue, contexts.front());
+  for (std::future<void>& other : others) other.get();
+}
+
+}  // namespace sbcformer::cli

@@ -1,0 +1,28 @@
+// Runs a model over image files, with all threads busy and the results in order.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/model.h"
+
+namespace sbcformer::cli {
+
+struct Prediction {
+  std::string path;
+  std::string error;  // If this is set, there are no logits.
+  std::vector<float> logits;
+  double decode_ms = 0;
+  double network_ms = 0;
+};
+
+using PredictionSink = std::function<void(const Prediction&)>;
+
+// Calls `sink` for each input of `paths` (see Inputs) in order, from one thread at a time.
+void predict_all(const std::shared_ptr<const Model>& model, std::span<const std::string> paths,
+                 int threads, const PredictionSink& sink);
+
+}  // namespace sbcformer::cli

@@ -1,0 +1,36 @@
+// The subcommands and their options.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sbcformer::cli {
+
+enum class ExitStatus { kSuccess = 0, kFailure = 1, kUsage = 2 };
+
+enum class Format { kText, kJson, kCsv };
+
+struct Options {
+  std::string model;  // Empty for the default.
+  std::string target = "auto";
+  std::string precision = "fp32";
+  int threads = 1;
+  Format format = Format::kText;
+  bool logits = false;
+
+  // classify
+  std::vector<std::string> paths;
+  std::string labels;
+  int top = 5;
+
+  // bench
+  std::string variant;
+  int runs = 300;
+  bool layers = false;
+};
+
+ExitStatus classify(const Options& options);
+ExitStatus bench(const Options& options);
+ExitStatus info(const Options& options);
+
+}  // namespace sbcformer::cli

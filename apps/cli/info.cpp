@@ -1,0 +1,103 @@
+// sbcformer info: describes this build, this machine and the model.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "apps/cli/commands.h"
+#include "apps/cli/escape.h"
+#include "apps/cli/model_choice.h"
+#include "apps/cli/output.h"
+#include "runtime/cpu/cores.h"
+#include "runtime/error.h"
+#include "runtime/targets.h"
+
+namespace sbcformer::cli {
+namespace {
+
+constexpr std::size_t kLabelsShown = 20;
+
+// The rest of the report matters most when the model does not load.
+Json model_report(const Options& options) try {
+  const ChosenModel chosen = choose_model(options);
+  const Model& model = *chosen.model;
+  Json report{{"name", chosen.name},
+              {"variant", model.variant().name},
+              {"classes", model.labels().size()},
+              {"target", model.target()},
+              {"multiply_adds", model.multiply_adds()},
+              {"packed_bytes", model.packed_bytes()},
+              {"labels", model.labels()}};
+  if (!chosen.caveat.empty()) report["caveat"] = chosen.caveat;
+  return report;
+} catch (const Error& error) {
+  return {{"error", error.what()}};
+}
+
+Json target_reports() {
+  Json reports = Json::array();
+  for (const TargetStatus& target : targets()) {
+    reports.push_back({{"name", target.name},
+                       {"gpu", target.is_gpu},
+                       {"usable", target.usable},
+                       {"detail", target.detail}});
+  }
+  return reports;
+}
+
+std::string text_of(const Json& string) {
+  return for_terminal(string.get<std::string>());
+}
+
+void print_model_as_text(const Json& model) {
+  print_line(fmt::format("\nModel {}: SBCFormer-{}, {} classes", text_of(model["name"]),
+                         text_of(model["variant"]), model["classes"].get<int>()));
+  if (model.contains("caveat")) print_line("  " + text_of(model["caveat"]));
+  print_line(fmt::format("  {:.0f} M multiply-adds an image, {:.1f} MiB packed for {}",
+                         model["multiply_adds"].get<double>() / 1e6,
+                         model["packed_bytes"].get<double>() / (1 << 20),
+                         text_of(model["target"])));
+  std::vector<std::string> labels = model["labels"];
+  if (labels.size() > kLabelsShown) {
+    labels[kLabelsShown] = fmt::format("and {} more", labels.size() - kLabelsShown);
+    labels.resize(kLabelsShown + 1);
+  }
+  print_line(for_terminal(fmt::format("  Labels: {}", fmt::join(labels, ", "))));
+}
+
+void print_as_text(const Json& report) {
+  print_line(fmt::format("sbcformer {}\nDefault target: {}\nDefault threads: {}\n\nTargets",
+                         text_of(report["version"]), text_of(report["default_target"]),
+                         report["default_threads"].get<int>()));
+  for (const Json& target : report["targets"]) {
+    const std::string detail = text_of(target["detail"]);
+    print_line(fmt::format("  {:8}{}{}{}", text_of(target["name"]),
+                           target["usable"].get<bool>() ? "usable" : "not usable",
+                           detail.empty() ? "" : ": ", detail));
+  }
+  if (!report["model"].contains("error")) print_model_as_text(report["model"]);
+}
+
+// A row for each value, under its JSON pointer.
+void print_as_csv(const Json& report) {
+  CsvTable table;
+  const Json values = report.flatten();
+  for (const auto& item : values.items()) {
+    table.print_row({{"key", item.key()}, {"value", item.value()}});
+  }
+}
+
+}  // namespace
+
+ExitStatus info(const Options& options) {
+  const Json report{{"version", SBCFORMER_VERSION},
+                    {"default_target", best_cpu_target()},
+                    {"default_threads", available_cores()},
+                    {"targets", target_reports()},
+                    {"model", model_report(options)}};
+  print_report(options.format, report, print_as_text, print_as_csv);
+  if (!report["model"].contains("error")) return ExitStatus::kSuccess;
+  print_message(report["model"]["error"].get<std::string>());
+  return ExitStatus::kFailure;
+}
+
+}  // namespace sbcformer::cli

@@ -1,0 +1,42 @@
+// Turns the paths on the command line into image files, one at a time.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sbcformer::cli {
+
+struct Input {
+  std::string path;
+  std::string error;  // Why a folder gave no images; empty for a file.
+};
+
+// A named file is always an input. Folders are walked depth first in byte order, through links,
+// without hidden entries and files whose extension is not an image's. Only the names in the open
+// folders are held.
+class Inputs {
+ public:
+  explicit Inputs(std::span<const std::string> paths) : paths_(paths) {}
+
+  std::optional<Input> next();
+
+ private:
+  struct OpenFolder {
+    std::string path;
+    std::vector<std::string> names;  // The next one is last.
+  };
+
+  std::optional<Input> next_in_open_folders();
+  std::optional<Input> visit(const std::string& path);
+
+  std::span<const std::string> paths_;
+  std::vector<OpenFolder> open_folders_;
+};
+
+// Stops counting at `limit`.
+std::size_t count_inputs(std::span<const std::string> paths, std::size_t limit);
+
+}  // namespace sbcformer::cli

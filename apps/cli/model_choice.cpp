@@ -1,0 +1,58 @@
+#include "apps/cli/model_choice.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "apps/cli/escape.h"
+#include "runtime/error.h"
+
+namespace sbcformer::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path model_file(const Options& options) {
+  if (!options.model.empty()) return options.model;
+  const char* variable = std::getenv("SBCFORMER_MODEL");
+  if (variable != nullptr && *variable != '\0') return variable;
+
+  fs::path starter = fs::read_symlink("/proc/self/exe").replace_filename(SBCFORMER_STARTER);
+  if (!fs::exists(starter)) {
+    throw Error("no model: pass --model FILE, set SBCFORMER_MODEL, or copy the starter to {}",
+                starter.string());
+  }
+  return starter;
+}
+
+}  // namespace
+
+ChosenModel choose_model(const Options& options) {
+  if (!options.variant.empty()) {
+    return {Model::from_formula(variant_named(options.variant), options.target), "formula weights"};
+  }
+  const fs::path file = model_file(options);
+  ChosenModel chosen{Model::load(file, options.target), file.stem().string()};
+  if (file.filename() == SBCFORMER_STARTER) {
+    chosen.caveat =
+        "This starter knows only 17 plant classes and is not an ImageNet model; "
+        "--model FILE loads another.";
+  }
+  return chosen;
+}
+
+std::string describe(const ChosenModel& chosen, const Options& options) {
+  const Model& model = *chosen.model;
+  return fmt::format("{} (SBCFormer-{}, {} classes) on {}, {}, {} thread{}",
+                     for_terminal(chosen.name), model.variant().name, model.labels().size(),
+                     model.target(), options.precision, options.threads,
+                     options.threads == 1 ? "" : "s");
+}
+
+// targets() knows this too, but opens every GPU driver to answer.
+bool runs_on_gpu(const Model& model) {
+  return model.target() == "cuda" || model.target() == "opencl";
+}
+
+}  // namespace sbcformer::cli

@@ -1,0 +1,25 @@
+// Which model the options ask for, and how to introduce it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "apps/cli/commands.h"
+#include "runtime/model.h"
+
+namespace sbcformer::cli {
+
+struct ChosenModel {
+  std::shared_ptr<const Model> model;
+  std::string name;
+  std::string caveat;  // Keeps the starter from being taken for an ImageNet model; else empty.
+};
+
+ChosenModel choose_model(const Options& options);
+
+// Such as "plants-xs (SBCFormer-XS, 17 classes) on avx2, fp32, 4 threads".
+std::string describe(const ChosenModel& chosen, const Options& options);
+
+bool runs_on_gpu(const Model& model);
+
+}  // namespace sbcformer::cli

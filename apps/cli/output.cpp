@@ -1,0 +1,64 @@
+#include "apps/cli/output.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+#include "apps/cli/escape.h"
+#include "runtime/error.h"
+
+namespace sbcformer::cli {
+namespace {
+
+std::string csv_cell(const Json& value) {
+  if (value.is_null()) return "";
+  if (!value.is_string()) return value.dump();
+  static const bool on_terminal = isatty(STDOUT_FILENO) != 0;
+  const auto& text = value.get_ref<const std::string&>();
+  return for_csv(on_terminal ? for_terminal(text) : text);
+}
+
+}  // namespace
+
+void print_line(std::string_view line) {
+  if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size() ||
+      std::putchar('\n') == EOF || std::fflush(stdout) != 0) {
+    throw Error("cannot write the results: {}", std::generic_category().message(errno));
+  }
+}
+
+void print_json(const Json& object) {
+  print_line(object.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace));
+}
+
+void CsvTable::print_row(const Json& row) {
+  std::vector<std::string> keys;
+  std::vector<std::string> cells;
+  for (const auto& item : row.items()) {
+    keys.push_back(item.key());
+    cells.push_back(csv_cell(item.value()));
+  }
+  if (!std::exchange(has_heading_, true)) print_line(fmt::to_string(fmt::join(keys, ",")));
+  print_line(fmt::to_string(fmt::join(cells, ",")));
+}
+
+void print_report(Format format, const Json& report, ReportPrinter as_text, ReportPrinter as_csv) {
+  switch (format) {
+    case Format::kText:
+      return as_text(report);
+    case Format::kJson:
+      return print_json(report);
+    case Format::kCsv:
+      return as_csv(report);
+  }
+}
+
+void print_message(std::string_view message) {
+  std::fputs(fmt::format("sbcformer: {}\n", for_terminal(message)).c_str(), stderr);
+}
+
+}  // namespace sbcformer::cli

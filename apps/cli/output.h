@@ -1,0 +1,33 @@
+// Results go to standard output, and messages to standard error.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string_view>
+
+#include "apps/cli/commands.h"
+
+namespace sbcformer::cli {
+
+using Json = nlohmann::ordered_json;
+
+// These flush, so that a pipe sees each result at once, and throw Error if that fails.
+void print_line(std::string_view line);
+void print_json(const Json& object);
+
+// Prints flat objects that have the same keys, with those keys as a heading before the first.
+class CsvTable {
+ public:
+  void print_row(const Json& row);
+
+ private:
+  bool has_heading_ = false;
+};
+
+using ReportPrinter = void (*)(const Json& report);
+
+// A report is its own JSON form.
+void print_report(Format format, const Json& report, ReportPrinter as_text, ReportPrinter as_csv);
+
+void print_message(std::string_view message);
+
+}  // namespace sbcformer::cli

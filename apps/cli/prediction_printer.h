@@ -1,0 +1,36 @@
+// Prints a prediction's likeliest labels as text, JSON or CSV.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "apps/cli/batch.h"
+#include "apps/cli/commands.h"
+#include "apps/cli/output.h"
+
+namespace sbcformer::cli {
+
+class PredictionPrinter {
+ public:
+  PredictionPrinter(const Options& options, std::vector<std::string> labels);
+
+  void print(const Prediction& prediction);
+
+ private:
+  struct Guess {
+    std::size_t index;
+    double probability;
+  };
+
+  [[nodiscard]] std::vector<Guess> top_guesses(const std::vector<float>& logits) const;
+  [[nodiscard]] Json to_json(const Guess& guess) const;
+  void print_as_text(const Prediction& prediction) const;
+  void print_as_json(const Prediction& prediction) const;
+  void print_as_csv(const Prediction& prediction);
+
+  const Options& options_;
+  std::vector<std::string> labels_;
+  CsvTable table_;
+};
+
+}  // namespace sbcformer::cli

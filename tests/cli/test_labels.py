@@ -1,0 +1,39 @@
+"""Label files as editors save them."""
+
+from pathlib import Path
+
+import pytest
+from command import SAMPLE, classify_sample, run
+
+NAMES = ["雏菊", "tench, Tinca tinca", "گل\u200cبرگ", *(f"name {index}" for index in range(14))]
+LINES = "\n".join(NAMES)
+
+
+@pytest.mark.parametrize(
+    "text", [LINES, LINES + "\n\n \n", "\ufeff" + LINES.replace("\n", " \r\n") + "\r\n"]
+)
+def test_labels_replace_the_models_own(tmp_path: Path, text: str) -> None:
+    (tmp_path / "labels").write_bytes(text.encode())
+    top = classify_sample("--labels", tmp_path / "labels", "--top", 17)["top"]
+    assert {guess["index"]: guess["label"] for guess in top} == dict(enumerate(NAMES))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"a\n" * 16, "17 classes, one a line, but the file names 16"),
+        (b"a\n" * 18, "17 classes, one a line, but the file names 18"),
+        (b"a\n\n" + b"a\n" * 16, "line 2 is blank"),
+        (b"a\n" * 16 + "é".encode("latin-1"), "line 17 is not UTF-8"),
+        (("a\n" * 17).encode("utf-16-le"), "line 1 is not UTF-8"),
+        pytest.param(b"a" * 5000, "line 1 is over 4096 bytes", id="long line"),
+    ],
+)
+def test_bad_labels_are_refused(tmp_path: Path, content: bytes, cause: str) -> None:
+    (tmp_path / "labels").write_bytes(content)
+    assert cause in run("classify", SAMPLE, "--labels", tmp_path / "labels", status=1).stderr
+
+
+@pytest.mark.parametrize(("name", "cause"), [("absent", "No such file"), (".", "Is a directory")])
+def test_unreadable_labels_are_refused(tmp_path: Path, name: str, cause: str) -> None:
+    assert cause in run("classify", SAMPLE, "--labels", tmp_path / name, status=1).stderr
