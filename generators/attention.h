@@ -13,6 +13,7 @@ inline const Var head{"head"};
 
 struct Attention {
   Func query;  // (p, k, head). Tokens past the last repeat it, so that p can be padded.
+  Func key;    // (k, other, head)
   RDom key_channels;
   RDom others;
   Func score;    // (p, other, head)
@@ -23,7 +24,7 @@ struct Attention {
   Depthwise local;
   Func value;  // (c, x, y)
   RDom other_grid;
-  Func mixed;   // (c, p, head), with c counted within the head.
+  Func mixed;   // (c, p)
   Func output;  // (c, p)
 };
 
@@ -33,6 +34,7 @@ inline Attention attention(const Func& qkv, const Affine& value_filter, const Fu
   const int value_size = 2 * key_size;
   const Expr first_key = heads * key_size;
   Attention a{.query = Func("query"),
+              .key = Func("key"),
               .key_channels = RDom(0, key_size, "key_channel"),
               .others = RDom(0, kTokens, "others"),
               .score = Func("score"),
@@ -46,9 +48,10 @@ inline Attention attention(const Func& qkv, const Affine& value_filter, const Fu
               .output = Func("attended")};
 
   a.query(p, k, head) = qkv(head * key_size + k, min(p, kTokens - 1));
+  a.key(k, other, head) = qkv(first_key + head * key_size + k, other);
   a.score(p, other, head) = position_bias(p, other, head);
   a.score(p, other, head) +=
-      a.query(p, a.key_channels, head) * qkv(first_key + head * key_size + a.key_channels, other);
+      a.query(p, a.key_channels, head) * a.key(a.key_channels, other, head);
 
   a.highest(p, head) = a.score(p, 0, head);
   a.highest(p, head) = max(a.highest(p, head), a.score(p, a.others, head));
@@ -63,11 +66,10 @@ inline Attention attention(const Func& qkv, const Affine& value_filter, const Fu
   a.value(c, x, y) = a.local.padded(c, x, y) + a.local.activated(c, x, y);
 
   const RDom& at = a.other_grid;
-  a.mixed(c, p, head) = 0.0F;
-  a.mixed(c, p, head) +=
-      a.value(head * value_size + c, at.x, at.y) * a.weight(p, at.x + kTokenSide * at.y, head);
-  a.output(c, p) =
-      a.mixed(c % value_size, p, c / value_size) * a.share(p, c / value_size);
+  const Expr own_head = c / value_size;
+  a.mixed(c, p) = 0.0F;
+  a.mixed(c, p) += a.value(c, at.x, at.y) * a.weight(p, at.x + kTokenSide * at.y, own_head);
+  a.output(c, p) = a.mixed(c, p) * a.share(p, own_head);
   return a;
 }
 

@@ -6,16 +6,18 @@
 namespace sbcformer::generators {
 
 struct Product {
+  Func weight;   // (c, k, tap)
   Func operand;  // (k, tap, p)
   RDom terms;    // Input channel, then tap.
   Func sum;      // (c, p), without the bias.
 };
 
 inline Product product(const Func& operand, const Func& weight, const Expr& depth, int taps) {
-  Product result{operand, RDom(0, depth, 0, taps, "term"), Func("sum")};
+  Product result{Func("matrix"), operand, RDom(0, depth, 0, taps, "term"), Func("sum")};
   const RDom& term = result.terms;
+  result.weight(c, k, tap) = weight(c, k + depth * tap);
   result.sum(c, p) = 0.0F;
-  result.sum(c, p) += weight(c, term.x + depth * term.y) * operand(term.x, term.y, p);
+  result.sum(c, p) += result.weight(c, term.x, term.y) * operand(term.x, term.y, p);
   return result;
 }
 

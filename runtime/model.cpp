@@ -29,6 +29,7 @@ Model::Model(const TensorSource& tensors, std::string_view target)
   const Target& chosen = usable_target(target);
   const int classes = classes_of(tensors);
   target_ = chosen.table->target;
+  runs_on_gpu_ = chosen.is_gpu;
   program_ = std::make_unique<Program>(describe_network(variant_, classes, *chosen.table));
   check_tensors(*program_, tensors);
 

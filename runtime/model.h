@@ -34,6 +34,7 @@ class Model {
   [[nodiscard]] const std::vector<std::string>& labels() const { return labels_; }
   // Never "auto".
   [[nodiscard]] std::string_view target() const { return target_; }
+  [[nodiscard]] bool runs_on_gpu() const { return runs_on_gpu_; }
   [[nodiscard]] std::int64_t multiply_adds() const;
   [[nodiscard]] std::size_t packed_bytes() const;
 
@@ -43,6 +44,7 @@ class Model {
   Variant variant_{};
   std::vector<std::string> labels_;
   std::string_view target_;
+  bool runs_on_gpu_ = false;
   std::unique_ptr<const Program> program_;
   std::unique_ptr<const Backend> backend_;
 };

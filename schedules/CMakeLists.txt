@@ -21,7 +21,8 @@ add_executable(sbcformer-generate
   cpu/network_kernels.cpp
   cpu/support_kernels.cpp
   cpu/weight_stream.cpp
-  gpu_stub.cpp)
+  cuda/dependent_launch.cpp
+  cuda/network_kernels.cpp)
 target_link_libraries(sbcformer-generate PRIVATE
   Halide::Halide fmt::fmt-header-only nlohmann_json::nlohmann_json)
 target_precompile_headers(sbcformer-generate PRIVATE <Halide.h>)

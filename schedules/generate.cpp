@@ -22,6 +22,7 @@ Parameters parameters_of(const json& entry, const json& defaults, const Halide::
   json values = defaults;
   values.update(entry);
   values["address_bits"] = target.bits;
+  values["dependent_launch"] = static_cast<int>(target.has_feature(Halide::Target::CUDA));
   values.erase("operation");
   return {entry.at("operation"),
           {values.value("side", 0), values.value("depth", 0), values.value("channels", 0)},
@@ -38,16 +39,19 @@ Halide::Module compile(const Parameters& parameters, const std::string& function
 
 void generate(const json& file, const std::string& name, const Halide::Target& target,
               const std::string& stem) {
-  std::vector<Halide::Module> modules;
+  // One object for each kernel: in a linked module all GPU kernels would share one's source.
+  std::filesystem::create_directories(stem + ".objects");
+  std::vector<std::string> objects;
   std::string declarations;
   std::string rows;
   for (const json& entry : file.at("kernels")) {
     const Parameters parameters = parameters_of(entry, file.at("defaults"), target);
     const LayerShape& shape = parameters.shape;
     const std::string function =
-        fmt::format("sbcformer_{}_{}_{}", name, parameters.operation, modules.size());
+        fmt::format("sbcformer_{}_{}_{}", name, parameters.operation, objects.size());
+    objects.push_back(fmt::format("{}.objects/{}.o", stem, objects.size()));
     try {
-      modules.push_back(compile(parameters, function, target));
+      compile(parameters, function, target).compile({{OutputFileType::object, objects.back()}});
     } catch (const Halide::Error& error) {
       throw std::runtime_error(fmt::format("{}: {}", entry.dump(), error.what()));
     }
@@ -57,7 +61,7 @@ void generate(const json& file, const std::string& name, const Halide::Target& t
                         function, parameters.operation, shape.side, shape.depth, shape.channels,
                         parameters["panel"], parameters["tile_pixels"]);
   }
-  Halide::link_modules(name, modules).compile({{OutputFileType::static_library, stem + ".a"}});
+  Halide::create_static_library(objects, target, stem + ".a");
 
   const json banding = file.value("banding", json::object());
   std::ofstream table(stem + ".cpp");

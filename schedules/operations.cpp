@@ -32,7 +32,7 @@ class Definition {
     return {.output = output_,
             .product = convolution.product,
             .padded_input = convolution.padded,
-            .epilogue_operands = {layer.bias}};
+            .small_weights = {layer.bias}};
   }
 
   Operation linear(Activation activation, bool normalizes = false) {
@@ -41,7 +41,7 @@ class Definition {
     const Affine layer = ports_.affine(depth);
     Operation made{.output = output_,
                    .product = dense(input, layer.weight, depth),
-                   .epilogue_operands = {layer.bias}};
+                   .small_weights = {layer.bias}};
     Expr sum = made.product->sum(c, p);
     if (normalizes) {
       made.norm = layer_norm(input, depth);
@@ -54,13 +54,12 @@ class Definition {
   // A linear layer whose result is combined with a second map.
   Operation linear_with(Expr (*combine)(const Expr& result, const Expr& second)) {
     const ImageParam input = ports_.map("input", 2);
-    Func second("second_map");
-    second(c, p) = ports_.map("second", 2)(c, p);
+    const ImageParam second = ports_.map("second", 2);
     const Expr depth = ports_.depth_of(input);
     const Affine layer = ports_.affine(depth);
     const Product product = dense(input, layer.weight, depth);
     output_(c, p) = combine(product.sum(c, p) + layer.bias(c), second(c, p));
-    return {.output = output_, .product = product, .epilogue_operands = {layer.bias, second}};
+    return {.output = output_, .product = product, .small_weights = {layer.bias}};
   }
 
   // The first two layers of an InvRes block.
@@ -76,6 +75,7 @@ class Definition {
     Operation made = filter(as_grid(hidden, shape_.side));
     made.product = product;
     made.biased = biased;
+    made.small_weights.push_back(layer.bias);
     return made;
   }
 
@@ -90,9 +90,11 @@ class Definition {
     position_bias.dim(2).set_stride(kPaddedTokens * kTokens);
     const Expr heads = shape_.channels != 0 ? Expr(shape_.channels / (2 * shape_.depth))
                                             : position_bias.dim(2).extent();
-    const Attention made = attention(qkv, value_filter, position_bias, shape_.depth, heads);
+    Func bias("pair_bias");
+    bias(p, other, head) = position_bias(p, other, head);
+    const Attention made = attention(qkv, value_filter, bias, shape_.depth, heads);
     made.output.output_buffer().dim(1).set_bounds(0, kTokens);
-    return {.output = made.output, .attention = made};
+    return {.output = made.output, .small_weights = {value_filter.weight, value_filter.bias, bias}, .attention = made};
   }
 
   Operation pool(int ratio) { return {.output = average_pool(ports_.map("input", 3), ratio)}; }
@@ -113,13 +115,14 @@ class Definition {
     output_(c, p) =
         (pooled(c, p) - norm.mean(p)) * norm.scale(p) * layer.weight(c, 0) + layer.bias(c);
     output_.output_buffer().dim(1).set_bounds(0, 1);
-    return {.output = output_, .norm = norm, .pooled = pooled};
+    return {.output = output_, .small_weights = {layer.weight, layer.bias}, .norm = norm, .pooled = pooled};
   }
 
  private:
   Operation filter(const Func& grid) {
-    const Depthwise depthwise = depthwise_gelu(grid, ports_.affine(9), shape_.side);
-    return {.output = depthwise.activated, .depthwise = depthwise};
+    const Affine layer = ports_.affine(9);
+    const Depthwise depthwise = depthwise_gelu(grid, layer, shape_.side);
+    return {.output = depthwise.activated, .small_weights = {layer.weight, layer.bias}, .depthwise = depthwise};
   }
 
   LayerShape shape_;
@@ -127,8 +130,9 @@ class Definition {
   Func output_{"output"};
 };
 
+// Left free, the compiler orders these two additions differently for different rows of a tile.
 Expr add(const Expr& result, const Expr& residual) {
-  return result + residual;
+  return strict_float(result + residual);
 }
 
 Expr gate(const Expr& result, const Expr& local) {

@@ -17,7 +17,7 @@ struct Operation {
   std::optional<Product> product;
   Func padded_input;  // A convolution's.
   Func biased;        // The product plus its bias, where a depthwise layer follows.
-  std::vector<Func> epilogue_operands;
+  std::vector<Func> small_weights;  // All but the product's.
   std::optional<LayerNorm> norm;
   std::optional<Depthwise> depthwise;
   std::optional<Attention> attention;

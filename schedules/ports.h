@@ -67,6 +67,7 @@ class Ports {
     align(buffer);
   }
 
+  [[nodiscard]] const std::vector<ImageParam>& buffers() const { return arguments_; }
   [[nodiscard]] const ImageParam& weights() const { return weights_; }
   [[nodiscard]] std::vector<Halide::Argument> arguments() const {
     return {arguments_.begin(), arguments_.end()};

@@ -121,7 +121,7 @@ void predict_all(const std::shared_ptr<const Model>& model, std::span<const std:
                  int threads, const PredictionSink& sink) {
   const int workers = std::max(1, static_cast<int>(count_inputs(paths, threads)));
   std::deque<SharedContext> contexts;
-  for (int i = 0; i < (runs_on_gpu(*model) ? 1 : workers); ++i) {
+  for (int i = 0; i < (model->runs_on_gpu() ? 1 : workers); ++i) {
     contexts.emplace_back(model, (threads + i) / workers);
   }
 

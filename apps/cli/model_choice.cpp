@@ -50,9 +50,4 @@ std::string describe(const ChosenModel& chosen, const Options& options) {
                      options.threads == 1 ? "" : "s");
 }
 
-// targets() knows this too, but opens every GPU driver to answer.
-bool runs_on_gpu(const Model& model) {
-  return model.target() == "cuda" || model.target() == "opencl";
-}
-
 }  // namespace sbcformer::cli

@@ -20,6 +20,4 @@ ChosenModel choose_model(const Options& options);
 // Such as "plants-xs (SBCFormer-XS, 17 classes) on avx2, fp32, 4 threads".
 std::string describe(const ChosenModel& chosen, const Options& options);
 
-bool runs_on_gpu(const Model& model);
-
 }  // namespace sbcformer::cli

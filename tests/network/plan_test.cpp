@@ -13,6 +13,7 @@
 #include "runtime/error.h"
 #include "runtime/model/formula.h"
 #include "runtime/network.h"
+#include "runtime/tensor_table.h"
 
 namespace sbcformer {
 namespace {
@@ -111,7 +112,18 @@ TEST(Context, RefusesBadArguments) {
   EXPECT_THROW(Context(model, -1), Error);
   EXPECT_THROW(Context(model, kMaxThreads + 1), Error);
   EXPECT_THROW(Context(model, 1).run(std::vector<float>(kInputSize - 1)), Error);
-  EXPECT_THROW(Context(model, 1).run(std::vector<float>(kInputSize, 3e38F)), Error);
+}
+
+TEST(Context, RefusesLogitsThatOverflow) {
+  struct HugeHead : FormulaTensors {
+    using FormulaTensors::FormulaTensors;
+    void read(const std::string& name, std::size_t first, std::span<float> values) const override {
+      FormulaTensors::read(name, first, values);
+      if (name == "head.weight") std::ranges::fill(values, 3e38F);
+    }
+  };
+  const HugeHead tensors(tensor_table(describe_network(kVariants[0], 2, best_cpu_kernels())));
+  EXPECT_THROW(logits_of(std::make_shared<Model>(tensors, "auto"), 1), Error);
 }
 
 }  // namespace

@@ -1,0 +1,13 @@
+// Completes a generated kernel's PTX for a device.
+#pragma once
+
+#include <string>
+
+namespace sbcformer {
+
+// Replaces the call that a kernel makes before it touches a map. With `dependent_launch`, which
+// needs compute capability 9.0, the kernel waits there for the one before it and lets the one after
+// start. Without, kernels do not overlap and there is nothing to do.
+std::string complete_ptx(std::string ptx, unsigned block_threads, bool dependent_launch);
+
+}  // namespace sbcformer

@@ -1,0 +1,229 @@
+// The network's kernels on a GPU, one launch each and built for exact shapes.
+//
+// At batch 1 a layer is a microsecond of arithmetic, so the aim is latency: every loop is unrolled
+// so that a thread's loads are all in flight at once, and sums are sliced among a block's threads
+// so that even 49 tokens fill the chip.
+#include "schedules/cuda/dependent_launch.h"
+#include "schedules/operations.h"
+#include "schedules/schedule.h"
+
+namespace sbcformer::schedules {
+namespace {
+
+// Floats in the widest load.
+constexpr int kVector = 4;
+
+class GpuSchedule {
+ public:
+  GpuSchedule(const Parameters& parameters, Ports& ports)
+      : parameters_(parameters), shape_(parameters.shape), op_(define_operation(parameters, ports)), threads_(block_threads()) {
+    for (ImageParam buffer : ports.buffers()) {
+      for (int d = 0; d < buffer.dimensions(); ++d) buffer.dim(d).set_min(0);
+      const std::string& name = buffer.name();
+      if (!name.starts_with("weights") && !name.starts_with("position_bias")) maps_.push_back(name);
+    }
+    maps_.push_back(op_.output.name());
+
+    OutputImageParam output = op_.output.output_buffer();
+    output.dim(0).set_min(0);
+    if (shape_.channels != 0) output.dim(0).set_extent(shape_.channels);
+    output.dim(output.dimensions() - 1).set_bounds(0, output.dimensions() == 3 ? shape_.side : shape_.side * shape_.side);
+  }
+
+  Halide::Pipeline build() {
+    if (op_.attention) {
+      attention(*op_.attention);
+    } else if (op_.pooled.defined()) {
+      embedding();
+    } else if (op_.product && op_.depthwise) {
+      expansion();
+    } else if (op_.product) {
+      linear();
+    } else {
+      elementwise();
+    }
+    Halide::Pipeline pipeline(op_.output);
+    if (parameters_["dependent_launch"] != 0) wait_before_maps(pipeline, maps_);
+    return pipeline;
+  }
+
+ private:
+  // Deals the points of `dimensions` out to the block's threads, `width` of the first at a time.
+  void share_out(Func func, const std::vector<Var>& dimensions, int width = 1) const {
+    const Var lane("lane");
+    const Var turn("turn");
+    func.split(dimensions[0], thread_, lane, width, TailStrategy::RoundUp);
+    if (width > 1) func.vectorize(lane);
+    for (std::size_t d = 1; d < dimensions.size(); ++d) func.fuse(thread_, dimensions[d], thread_);
+    func.split(thread_, turn, thread_, threads_, TailStrategy::GuardWithIf)
+        .unroll(turn)
+        .gpu_threads(thread_)
+        .never_partition_all();
+  }
+
+  // Halide orders a block's stages by their names. Loops of one turn impose our order instead.
+  // The small weights come first, so that they are not waited for at the end of the kernel.
+  void begin_block() {
+    op_.output.split(block_, block_, second_, 1).split(second_, second_, third_, 1).gpu_blocks(block_);
+    for (const Func& weights : op_.small_weights) in_shared_memory(weights, block_, weights.args());
+  }
+
+  void in_shared_memory(Func func, const Var& phase, const std::vector<Var>& dimensions, int width = 1) const {
+    func.compute_at(op_.output, phase).store_in(MemoryType::GPUShared);
+    share_out(func, dimensions, width);
+  }
+
+  void elementwise() {
+    op_.output.split(c, thread_, c, kVector).vectorize(c).fuse(thread_, x, thread_).fuse(thread_, y, thread_);
+    op_.output.gpu_tile(thread_, block_, thread_, threads_, TailStrategy::GuardWithIf).never_partition_all();
+  }
+
+  void linear() {
+    const int panel = parameters_["panel"];
+    const int pixels = parameters_["tile_pixels"];
+    const Var panels("panels");
+    const int width = panel * pixels > 2 * threads_ ? kVector : 1;
+    sliced_product(op_.output, width);
+    // Blocks that share a panel of weights are neighbours, and so run at the same time.
+    op_.output.split(c, panels, c, panel, TailStrategy::RoundUp)
+        .split(p, block_, p, pixels, TailStrategy::ShiftInwards)
+        .reorder(c, p, block_, panels)
+        .gpu_blocks(panels);
+    begin_block();
+    share_out(op_.output, {c, p}, width);
+    if (op_.norm) statistics(*op_.norm);
+  }
+
+  // A block takes a few hidden channels of the whole map through both layers.
+  void expansion() {
+    sliced_product(op_.depthwise->padded, 1);
+    op_.output.split(c, block_, c, parameters_["panel"], TailStrategy::RoundUp).reorder(c, x, y, block_);
+    begin_block();
+    share_out(op_.output, {c, x, y});
+    in_shared_memory(op_.depthwise->padded, third_, {c, x, y});
+  }
+
+  [[nodiscard]] int block_threads() const {
+    if (op_.pooled.defined()) return shape_.channels;
+    if (!op_.product) return parameters_["threads"];
+    return parameters_["panel"] / parameters_["thread_channels"] * parameters_["slices"] *
+           (parameters_["tile_pixels"] / parameters_["thread_pixels"]);
+  }
+
+  // A thread sums one slice of the terms for a register tile of outputs. The slices meet in shared
+  // memory, where the threads of `consumer` add them up.
+  void sliced_product(const Func& consumer, int width) {
+    Product& product = *op_.product;
+    const int slices = parameters_["slices"];
+    const int channels = parameters_["thread_channels"];
+    const int pixels = parameters_["thread_pixels"];
+    const int terms = shape_.depth / slices;
+    const int terms_per_load = terms % kVector == 0 ? kVector : terms;
+
+    const RVar which("which");
+    const RVar load("load");
+    const RVar term("term_in_load");
+    const Var slice("slice");
+    Func partial = product.sum.update().split(product.terms.x, which, load, terms).rfactor(which, slice);
+    product.sum.compute_at(consumer, thread_).update().unroll(which);
+    if (width > 1) product.sum.vectorize(c).update().vectorize(c);
+
+    const Var group("group");
+    Func shared = partial.in();
+    shared.compute_at(op_.output, second_)
+        .store_in(MemoryType::GPUShared)
+        .split(c, thread_, c, channels, TailStrategy::RoundUp)
+        .split(p, group, p, pixels, TailStrategy::RoundUp)
+        .reorder(c, p, thread_, slice, group)
+        .fuse(thread_, slice, thread_)
+        .fuse(thread_, group, thread_)
+        .gpu_threads(thread_)
+        .vectorize(c, kVector)
+        .unroll(c)
+        .unroll(p);
+
+    partial.compute_at(shared, thread_).store_in(MemoryType::Register).vectorize(c, kVector).unroll(c).unroll(p);
+    partial.update()
+        .split(load, load, term, terms_per_load)
+        .reorder(c, p, term, load, product.terms.y)
+        .vectorize(c, kVector)
+        .unroll(c)
+        .unroll(p)
+        .unroll(term)
+        .unroll(load)
+        .unroll(product.terms.y);
+    product.operand.compute_at(partial, load).store_in(MemoryType::Register).unroll(p);
+    terms_per_load == kVector ? product.operand.vectorize(k) : product.operand.unroll(k);
+    // Weights that fit in registers are loaded while the kernel before this one is still running.
+    if (parameters_["preload"] != 0) {
+      product.weight.compute_at(shared, thread_).store_in(MemoryType::Register);
+      product.weight.vectorize(c, kVector).unroll(c).unroll(k).unroll(tap);
+    }
+  }
+
+  void statistics(LayerNorm& norm) const {
+    const int lanes = parameters_["norm_lanes"];
+    const RVar round("round");
+    const RVar member("member");
+    const Var lane("norm_lane");
+    Func partial = norm.moments.update().split(norm.channels, round, member, lanes).rfactor(member, lane);
+    const Func shared = partial.in();
+    in_shared_memory(shared, third_, {lane, p});
+    partial.compute_at(shared, thread_).update().unroll(round);
+    norm.moments.compute_at(op_.output, thread_).update().unroll(member);
+  }
+
+  void embedding() {
+    op_.output.split(p, block_, p, 1);
+    begin_block();
+    share_out(op_.output, {c, p});
+    in_shared_memory(op_.pooled, second_, {c, p});
+    statistics(*op_.norm);
+  }
+
+  // A block has one row of queries and some of one head's value channels.
+  void attention(Attention& a) {
+    const int channels = parameters_["tile_channels"];
+    const Var group("group");
+    a.output.split(c, group, c, channels, TailStrategy::RoundUp)
+        .split(p, block_, p, parameters_["tile_pixels"])
+        .reorder(c, p, block_, group)
+        .gpu_blocks(group);
+    begin_block();
+    share_out(a.output, {c, p});
+
+    const Func scores = a.score.in();
+    in_shared_memory(scores, third_, {p, other});
+    a.score.compute_at(scores, thread_).update().unroll(a.key_channels);
+    for (Func each : {a.query, a.key}) {
+      each.compute_at(scores, thread_).store_in(MemoryType::Register).vectorize(k, kVector).unroll(k);
+    }
+    a.query.reorder_storage(k, p, head);
+
+    const Func highest = a.highest.in();
+    in_shared_memory(highest, third_, {p});
+    a.highest.compute_at(highest, thread_).update().unroll(a.others);
+    in_shared_memory(a.weight, third_, {p, other});
+    in_shared_memory(a.value, second_, {c, x, y}, kVector);
+    a.total.compute_at(a.output, thread_).update().unroll(a.others);
+    a.mixed.compute_at(a.output, thread_).update().unroll(a.other_grid.x).unroll(a.other_grid.y);
+  }
+
+  const Parameters& parameters_;
+  LayerShape shape_;
+  Operation op_;
+  std::vector<std::string> maps_;
+  int threads_;
+  Var block_{"block"};
+  Var second_{"second_phase"};
+  Var third_{"third_phase"};
+  Var thread_{"thread"};
+};
+
+}  // namespace
+
+Halide::Pipeline schedule_for_gpu(const Parameters& parameters, Ports& ports) {
+  return GpuSchedule(parameters, ports).build();
+}
+
+}  // namespace sbcformer::schedules
