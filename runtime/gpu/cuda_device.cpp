@@ -55,13 +55,12 @@ class CudaReplay final : public Replay {
         input_(input),
         output_(output),
         stream_(create_stream(context)),
-        pinned_input_(allocate_pinned(context, input.bytes)),
         pinned_output_(allocate_pinned(context, output.bytes)) {
     driver().begin_capture(stream_.get(), cuda::kCaptureThreadLocal);
     std::exception_ptr failure;
     try {
       launch_all(stream_.get());
-      if (output.bytes > 0 && !getenv("NODOWN")) driver().download(pinned_output_.get(), output.address, output.bytes, stream_.get());
+      if (output.bytes > 0) driver().download(pinned_output_.get(), output.address, output.bytes, stream_.get());
     } catch (const std::exception&) {
       failure = std::current_exception();  // The capture has to end first.
     }
@@ -75,17 +74,8 @@ class CudaReplay final : public Replay {
 
   std::span<const float> run(std::span<const float> input) override {
     const CurrentContext current(context_);
-    // Outside the graph, the upload runs while the driver is busy launching it.
-    if (input_.bytes > 0) {
-      static const int mode = getenv("UP") ? atoi(getenv("UP")) : 0;
-      if (mode == 0) driver().upload(input_.address, input.data(), input_.bytes, stream_.get());
-      for (int part = 0; part < mode; ++part) {
-        const std::size_t n = input.size() / mode;
-        float* to = static_cast<float*>(pinned_input_.get()) + part * n;
-        std::ranges::copy(input.subspan(part * n, n), to);
-        driver().upload(input_.address + part * n * 4, to, n * 4, stream_.get());
-      }
-    }
+    // The driver stages pageable memory faster than a copy to a pinned buffer of our own.
+    if (input_.bytes > 0) driver().upload(input_.address, input.data(), input_.bytes, stream_.get());
     driver().launch_graph(instance_.get(), stream_.get());
     driver().synchronize(stream_.get());
     return {static_cast<const float*>(pinned_output_.get()), output_.bytes / sizeof(float)};
@@ -96,7 +86,6 @@ class CudaReplay final : public Replay {
   DeviceRange input_;
   DeviceRange output_;
   Owned stream_;
-  Owned pinned_input_;
   Owned pinned_output_;
   Owned instance_;
 };
@@ -116,7 +105,7 @@ class CudaDevice final : public Device {
       throw Error("the {} has compute capability {}.{}, and 7.5 is needed", name(), major, minor);
     }
     // Graphs keep such dependencies from CUDA 12.3 on.
-    dependent_launch_ = major >= 9 && version >= 12030 && !getenv("NOPDL");
+    dependent_launch_ = major >= 9 && version >= 12030;
     driver().retain_context(&context_, device_);
   }
 

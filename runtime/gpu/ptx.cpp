@@ -18,13 +18,12 @@ std::size_t replace(std::string& ptx, std::size_t from, std::string_view first, 
 std::string complete_ptx(std::string ptx, unsigned block_threads, bool dependent_launch) {
   const std::size_t declaration = replace(ptx, 0, ".extern .func", ';', "");
   // Told that one block is enough, the assembler spends registers on having more loads in flight.
-  if (getenv("MINB")) replace(ptx, ptx.find(".entry", declaration), "{", '{', fmt::format(".maxntid {}\n.minnctapersm {}\n{{", block_threads, getenv("MINB")));
+  replace(ptx, ptx.find(".entry", declaration), "{", '{', fmt::format(".maxntid {}\n.minnctapersm 1\n{{", block_threads));
   const std::size_t wait = replace(ptx, declaration, "call.uni", ';',
                                    dependent_launch ? "griddepcontrol.wait; griddepcontrol.launch_dependents;" : "");
   replace(ptx, wait, "ld.param", 'm', "mov");
   replace(ptx, wait, "[retval0", ']', "0");
   if (!dependent_launch) return ptx;
-  if (getenv("EARLY")) ptx.insert(ptx.find("ld.param", ptx.find(".entry")), "griddepcontrol.launch_dependents;\n");
 
   // A non-coherent load promises that nothing writes its address during the whole kernel.
   for (std::size_t at = wait; (at = ptx.find("ld.global.nc", at)) != std::string::npos;) {

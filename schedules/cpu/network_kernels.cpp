@@ -61,6 +61,8 @@ class CpuSchedule {
         .vectorize(c)
         .unroll(p)
         .unroll(term);
+    // NEON multiplies by a lane of a register, so one load serves a pixel for a whole step.
+    if (parameters_["lane_operands"] != 0) product.operand.compute_at(product.sum, step_).store_in(MemoryType::Register).vectorize(k).unroll(p);
     if (parameters_.shape.depth == 3) product.sum.update().unroll(window);
   }
 
