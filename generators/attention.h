@@ -28,7 +28,8 @@ struct Attention {
   Func output;  // (c, p)
 };
 
-// `qkv` has all heads' queries, already divided by the root of the key size, then keys, then values.
+// `qkv` has all heads' queries, already divided by the root of the key size, then keys, then
+// values.
 inline Attention attention(const Func& qkv, const Affine& value_filter, const Func& position_bias,
                            int key_size, const Expr& heads) {
   const int value_size = 2 * key_size;
@@ -50,8 +51,7 @@ inline Attention attention(const Func& qkv, const Affine& value_filter, const Fu
   a.query(p, k, head) = qkv(head * key_size + k, min(p, kTokens - 1));
   a.key(k, other, head) = qkv(first_key + head * key_size + k, other);
   a.score(p, other, head) = position_bias(p, other, head);
-  a.score(p, other, head) +=
-      a.query(p, a.key_channels, head) * a.key(a.key_channels, other, head);
+  a.score(p, other, head) += a.query(p, a.key_channels, head) * a.key(a.key_channels, other, head);
 
   a.highest(p, head) = a.score(p, 0, head);
   a.highest(p, head) = max(a.highest(p, head), a.score(p, a.others, head));

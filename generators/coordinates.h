@@ -33,8 +33,8 @@ inline Func as_grid(const Func& pixels, int side) {
 inline Func zero_padded(const Func& grid, int side) {
   const auto inside = [&](const Var& v) { return Halide::likely(v >= 0 && v < side); };
   Func padded("padded");
-  padded(c, x, y) = select(inside(y) && inside(x),
-                           grid(c, clamp(x, 0, side - 1), clamp(y, 0, side - 1)), 0.0F);
+  padded(c, x, y) =
+      select(inside(y) && inside(x), grid(c, clamp(x, 0, side - 1), clamp(y, 0, side - 1)), 0.0F);
   return padded;
 }
 

@@ -19,7 +19,8 @@ Arena::Arena(const Program& program, const Options& options) : slots_(program.ma
     const Map& output = program.maps[layer.output];
     Slot& written = slots_[output.storage];
     // A kernel writes whole panels, so the last may reach past the map's channels.
-    written.stride = std::max(written.stride, output.first_channel + layer.panels() * layer.kernel->panel);
+    written.stride =
+        std::max(written.stride, output.first_channel + layer.panels() * layer.kernel->panel);
     if (written.first_step < 0) written.first_step = options.steps[index];
     written.last_step = options.steps[index];
     for (const MapId input : layer.inputs) {

@@ -39,7 +39,8 @@ class Arena {
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   // `first_held` is the position within the storage at which `pixels` begins.
-  [[nodiscard]] Placement place(Address base, const Map& map, Interval pixels, int first_held) const;
+  [[nodiscard]] Placement place(Address base, const Map& map, Interval pixels,
+                                int first_held) const;
   [[nodiscard]] Placement place(Address base, const Map& map) const {
     return place(base, map, {0, map.pixels()}, 0);
   }

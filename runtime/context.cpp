@@ -11,7 +11,8 @@ namespace sbcformer {
 namespace {
 
 std::span<const float> checked(std::span<const float> input) {
-  if (input.size() != kInputSize) throw Error("the input has {} values, not {}", input.size(), kInputSize);
+  if (input.size() != kInputSize)
+    throw Error("the input has {} values, not {}", input.size(), kInputSize);
   return input;
 }
 

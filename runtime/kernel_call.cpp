@@ -18,9 +18,10 @@ void add_map(KernelCall& call, const Placement& placement, int side, const Regio
   const Address address = placement.address + floats * sizeof(float);
   const halide_dimension_t channels{region.channels.first, region.channels.count, 1};
   if (call.next_argument().dimensions == kGridDimensions) {
-    call.add(address, {channels,
-                       {0, side, placement.stride},
-                       {region.pixels.first / side, region.pixels.count / side, side * placement.stride}});
+    call.add(address,
+             {channels,
+              {0, side, placement.stride},
+              {region.pixels.first / side, region.pixels.count / side, side * placement.stride}});
   } else {
     call.add(address, {channels, {region.pixels.first, region.pixels.count, placement.stride}});
   }
@@ -91,9 +92,12 @@ void bind_layer(KernelCall& call, const Program& program, const Layer& layer,
   }
   if (layer.heads() > 0) {
     call.add(operands.weights + layer.first_position_bias() * sizeof(float),
-             {{0, kPaddedTokens, 1}, {0, kTokens, kPaddedTokens}, {0, layer.heads(), kTokens * kPaddedTokens}});
+             {{0, kPaddedTokens, 1},
+              {0, kTokens, kPaddedTokens},
+              {0, layer.heads(), kTokens * kPaddedTokens}});
   }
-  if (std::string_view(call.next_argument().name).starts_with("upcoming")) call.add(operands.upcoming, {});
+  if (std::string_view(call.next_argument().name).starts_with("upcoming"))
+    call.add(operands.upcoming, {});
   add_map(call, operands.output, layer.shape.side, region);
 }
 

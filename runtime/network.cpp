@@ -28,7 +28,8 @@ Folding with_bias(const std::string& name, Shape shape, std::string layer_norm =
 MapId stem(ProgramBuilder& net, MapId x, int width) {
   for (int layer = 0; layer < 3; ++layer) {
     const std::string name = fmt::format("merging_blocks.0.stem.{}", 2 * layer);
-    x = net.convolve("convolve_relu", x, conv_bn(name, {width >> (2 - layer), net.channels(x), 3, 3}));
+    x = net.convolve("convolve_relu", x,
+                     conv_bn(name, {width >> (2 - layer), net.channels(x), 3, 3}));
   }
   net.end_block("merging_blocks.0");
   return x;
@@ -65,14 +66,16 @@ MapId attention_blocks(ProgramBuilder& net, const std::string& prefix, MapId x, 
   const int values = 2 * keys;
   for (int block = 0; block < blocks; ++block) {
     const std::string name = prefix + std::to_string(block);
-    Folding qkv = with_bias(name + ".attn.pwconv", {keys + keys + values, width, 1, 1}, name + ".norm1");
+    Folding qkv =
+        with_bias(name + ".attn.pwconv", {keys + keys + values, width, 1, 1}, name + ".norm1");
     qkv.scaled_channels = keys;
     qkv.scale = 1 / std::sqrt(static_cast<float>(key_size));
     MapId y = net.dense("norm_dense", {x}, qkv);
     y = net.attend(y, conv_bn(name + ".attn.dwconv", {values, 1, 3, 3}),
                    {name + ".attn.attention_biases", {heads, kTokens}});
     x = net.dense("dense_add", {y, x}, with_bias(name + ".attn.proj_out", {width, values}));
-    y = net.dense("norm_dense_gelu", {x}, with_bias(name + ".mlp.fc1", {hidden, width}, name + ".norm2"));
+    y = net.dense("norm_dense_gelu", {x},
+                  with_bias(name + ".mlp.fc1", {hidden, width}, name + ".norm2"));
     x = net.dense("dense_add", {y, x}, with_bias(name + ".mlp.fc2", {width, hidden}));
     net.end_block(name);
   }
@@ -90,13 +93,15 @@ MapId stage(ProgramBuilder& net, const Variant& variant, int index, MapId x) {
   MapId global = ratio > 1 ? net.pool(name + ".pool", local, ratio) : local;
   global = inverted_residuals(net, name + ".mixer.Mixer_", global, kMixerBlocks, kMixerExpansion);
   global = attention_blocks(net, name + ".trans_blocks.MAttn_", global,
-                            variant.attention_blocks.at(index), variant.heads.at(index), variant.key_size);
+                            variant.attention_blocks.at(index), variant.heads.at(index),
+                            variant.key_size);
   if (ratio > 1) {
     Folding spread = with_bias(name + ".convTrans", {width, 1, ratio, ratio});
     spread.batch_norm = name + ".norm";
     global = net.upsample(global, spread, ratio);
   }
-  const MapId gated = net.dense("dense_gate", {global, local}, conv_bn(name + ".proj", {width, width, 1, 1}));
+  const MapId gated =
+      net.dense("dense_gate", {global, local}, conv_bn(name + ".proj", {width, width, 1, 1}));
   const MapId both = net.concatenate(global, gated);
   x = net.dense("dense", {both}, conv_bn(name + ".proj_fuse", {width, net.channels(both), 1, 1}));
   net.end_block(name);

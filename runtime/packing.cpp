@@ -71,7 +71,8 @@ void fold_layer_norm(const PanelRows& rows, std::span<const float> weight,
   }
   for (float& sum : row_mean) sum /= static_cast<float>(depth);
   for (int k = 0; k < depth; ++k) {
-    std::ranges::transform(std::span(rows.term(k), rows.width), row_mean, rows.term(k), std::minus{});
+    std::ranges::transform(std::span(rows.term(k), rows.width), row_mean, rows.term(k),
+                           std::minus{});
   }
 }
 

@@ -18,7 +18,8 @@ Pages::Pages(std::size_t bytes, Size size) {
   void* start = mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start != MAP_FAILED) {
     mapping_ = {static_cast<std::byte*>(start), reserved};
-    usable_ = mapping_.subspan(alignment - reinterpret_cast<std::uintptr_t>(start) % alignment, usable);
+    usable_ =
+        mapping_.subspan(alignment - reinterpret_cast<std::uintptr_t>(start) % alignment, usable);
     if (mprotect(usable_.data(), usable, PROT_READ | PROT_WRITE) == 0) {
       if (size == Size::kHuge) madvise(usable_.data(), usable, MADV_HUGEPAGE);
       return;

@@ -90,7 +90,8 @@ MapId ProgramBuilder::append(std::string_view operation, Layer layer) {
   }
   layer.output = add_map(layer.shape.side, layer.shape.channels);
   constexpr std::size_t kLineFloats = 32;
-  if (!program_.layers.empty()) layer.first_weight = round_up(program_.weight_floats(), kLineFloats);
+  if (!program_.layers.empty())
+    layer.first_weight = round_up(program_.weight_floats(), kLineFloats);
   return program_.layers.emplace_back(std::move(layer)).output;
 }
 

@@ -19,7 +19,8 @@ const std::vector<Target>& built_targets() {
     std::vector<Target> all;
     for (const InstructionSet& set : instruction_sets()) {
       const auto probe = [&set] {
-        if (!set.supported) throw Error("this processor or its OS does not support {}", set.requirement);
+        if (!set.supported)
+          throw Error("this processor or its OS does not support {}", set.requirement);
         return std::string();
       };
       all.push_back({set.table, false, probe, make_cpu_backend});

@@ -27,8 +27,9 @@ const Variant& variant_of(const TensorSource& tensors) {
 int classes_of(const TensorSource& tensors) {
   const Shape shape = shape_of(tensors, "head.weight");
   if (shape.size() != 2 || shape[0] < 1 || shape[0] > kMaxClasses) {
-    throw Error("the tensor head.weight has the shape {}, not [classes, width] with 1 to {} classes",
-                shape, kMaxClasses);
+    throw Error(
+        "the tensor head.weight has the shape {}, not [classes, width] with 1 to {} classes", shape,
+        kMaxClasses);
   }
   return static_cast<int>(shape[0]);
 }
@@ -61,7 +62,8 @@ void check_tensors(const Program& program, const TensorSource& tensors) {
     }
   }
   for (const std::string& name : program.foreign_tensors) {
-    if (tensors.shape(name)) throw Error("the tensor {} belongs to a block that SBCFormer lacks", name);
+    if (tensors.shape(name))
+      throw Error("the tensor {} belongs to a block that SBCFormer lacks", name);
   }
 }
 

@@ -21,7 +21,6 @@ using nlohmann::json;
 Parameters parameters_of(const json& entry, const json& defaults, const Halide::Target& target) {
   json values = defaults;
   values.update(entry);
-  values["address_bits"] = target.bits;
   values["dependent_launch"] = static_cast<int>(target.has_feature(Halide::Target::CUDA));
   values.erase("operation");
   return {entry.at("operation"),
@@ -81,8 +80,8 @@ void run(const std::string& source, const std::string& name, Halide::Target targ
     Halide::compile_standalone_runtime({{OutputFileType::static_library, stem + ".a"}}, target);
     return;
   }
-  target.set_features({Halide::Target::NoRuntime, Halide::Target::UserContext,
-                       Halide::Target::NoBoundsQuery});
+  target.set_features(
+      {Halide::Target::NoRuntime, Halide::Target::UserContext, Halide::Target::NoBoundsQuery});
   std::ifstream file(source);
   generate(json::parse(file, nullptr, true, /*ignore_comments=*/true), name, target, stem);
 }

@@ -94,7 +94,9 @@ class Definition {
     bias(p, other, head) = position_bias(p, other, head);
     const Attention made = attention(qkv, value_filter, bias, shape_.depth, heads);
     made.output.output_buffer().dim(1).set_bounds(0, kTokens);
-    return {.output = made.output, .small_weights = {value_filter.weight, value_filter.bias, bias}, .attention = made};
+    return {.output = made.output,
+            .small_weights = {value_filter.weight, value_filter.bias, bias},
+            .attention = made};
   }
 
   Operation pool(int ratio) { return {.output = average_pool(ports_.map("input", 3), ratio)}; }
@@ -115,14 +117,19 @@ class Definition {
     output_(c, p) =
         (pooled(c, p) - norm.mean(p)) * norm.scale(p) * layer.weight(c, 0) + layer.bias(c);
     output_.output_buffer().dim(1).set_bounds(0, 1);
-    return {.output = output_, .small_weights = {layer.weight, layer.bias}, .norm = norm, .pooled = pooled};
+    return {.output = output_,
+            .small_weights = {layer.weight, layer.bias},
+            .norm = norm,
+            .pooled = pooled};
   }
 
  private:
   Operation filter(const Func& grid) {
     const Affine layer = ports_.affine(9);
     const Depthwise depthwise = depthwise_gelu(grid, layer, shape_.side);
-    return {.output = depthwise.activated, .small_weights = {layer.weight, layer.bias}, .depthwise = depthwise};
+    return {.output = depthwise.activated,
+            .small_weights = {layer.weight, layer.bias},
+            .depthwise = depthwise};
   }
 
   LayerShape shape_;

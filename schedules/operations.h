@@ -15,8 +15,8 @@ struct Operation {
   Func output;
   // The parts that this operation has.
   std::optional<Product> product;
-  Func padded_input;  // A convolution's.
-  Func biased;        // The product plus its bias, where a depthwise layer follows.
+  Func padded_input;                // A convolution's.
+  Func biased;                      // The product plus its bias, where a depthwise layer follows.
   std::vector<Func> small_weights;  // All but the product's.
   std::optional<LayerNorm> norm;
   std::optional<Depthwise> depthwise;

@@ -25,12 +25,15 @@ void register_layers(std::deque<Program>& programs) {
   for (const InstructionSet& set : instruction_sets()) {
     if (!set.supported) continue;
     for (const Variant& variant : kVariants) {
-      const Program& program = programs.emplace_back(describe_network(variant, kFormulaClasses, *set.table));
+      const Program& program =
+          programs.emplace_back(describe_network(variant, kFormulaClasses, *set.table));
       for (const Layer* layer : distinct_layers(program)) {
         const auto [side, depth, channels] = layer->shape;
-        const std::string name = fmt::format("{0}/{1}/{2}/{3}x{3}/{4}to{5}", set.table->target,
-                                             variant.name, layer->kernel->operation, side, depth, channels);
-        benchmark::RegisterBenchmark(name.c_str(), time_layer, &program, layer)->Unit(benchmark::kMicrosecond);
+        const std::string name =
+            fmt::format("{0}/{1}/{2}/{3}x{3}/{4}to{5}", set.table->target, variant.name,
+                        layer->kernel->operation, side, depth, channels);
+        benchmark::RegisterBenchmark(name.c_str(), time_layer, &program, layer)
+            ->Unit(benchmark::kMicrosecond);
       }
     }
   }

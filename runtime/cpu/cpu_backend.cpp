@@ -57,7 +57,8 @@ class CpuExecutor final : public Executor {
 
     std::vector<double> seconds(program_.layers.size());
     for (Lane& lane : lanes_) {
-      std::ranges::transform(seconds, std::exchange(lane.seconds, {}), seconds.begin(), std::plus{});
+      std::ranges::transform(seconds, std::exchange(lane.seconds, {}), seconds.begin(),
+                             std::plus{});
     }
     for (int phase = 0; phase < phases(); ++phase) {
       const Interval layers = split_.phases[phase].layers;
@@ -125,11 +126,13 @@ class CpuExecutor final : public Executor {
     for (std::size_t index = 0; index < pieces.size(); ++index) {
       const Piece& piece = pieces[index];
       const Layer& layer = program_.layers[piece.layer];
-      LayerOperands operands{.output = place(layer.output, thread, piece.region.pixels),
-                             .weights = weights,
-                             .upcoming = weights + first_streamed(std::span(pieces).subspan(index + 1))};
+      LayerOperands operands{
+          .output = place(layer.output, thread, piece.region.pixels),
+          .weights = weights,
+          .upcoming = weights + first_streamed(std::span(pieces).subspan(index + 1))};
       for (const MapId input : layer.inputs) {
-        operands.inputs.push_back(place(input, thread, pixels_read(layer, program_.maps[input], piece.region.pixels)));
+        operands.inputs.push_back(
+            place(input, thread, pixels_read(layer, program_.maps[input], piece.region.pixels)));
       }
       Step& step = lane.steps.emplace_back(piece.layer, *layer.kernel);
       bind_layer(step.call, program_, layer, operands, piece.region);

@@ -16,13 +16,14 @@ std::span<const InstructionSet> instruction_sets() {
     const bool avx = __builtin_cpu_supports("avx") && __builtin_cpu_supports("popcnt");
     const bool avx2 = avx && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
                       __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-    const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
-                        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                        __builtin_cpu_supports("avx512dq");
-    return std::to_array<InstructionSet>({{&sse41_kernels, "SSE4.1", sse41},
-                                          {&avx_kernels, "AVX", avx},
-                                          {&avx2_kernels, "AVX2, FMA and BMI2", avx2},
-                                          {&avx512_kernels, "AVX-512 F, CD, VL, BW and DQ", avx512}});
+    const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
+                        __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512vl") &&
+                        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+    return std::to_array<InstructionSet>(
+        {{&sse41_kernels, "SSE4.1", sse41},
+         {&avx_kernels, "AVX", avx},
+         {&avx2_kernels, "AVX2, FMA and BMI2", avx2},
+         {&avx512_kernels, "AVX-512 F, CD, VL, BW and DQ", avx512}});
   }();
   return kSets;
 }

@@ -16,7 +16,8 @@ constexpr std::chrono::microseconds kSpinTime{200};
 ThreadPool::ThreadPool(int threads, int phases, Job job)
     : phases_(phases), job_(std::move(job)), next_ticket_(threads) {
   try {
-    for (int thread = 1; thread < threads; ++thread) workers_.emplace_back(&ThreadPool::serve, this, thread);
+    for (int thread = 1; thread < threads; ++thread)
+      workers_.emplace_back(&ThreadPool::serve, this, thread);
   } catch (const std::exception& error) {
     stop();
     throw Error("cannot start {} threads: {}", threads, error.what());

@@ -30,7 +30,8 @@ Phase split_by_channel(const Program& program, int index, int threads) {
       const int first_tile = next % tiles;
       const int panels = first_tile == 0 ? (run.end() - next) / tiles : 0;
       Region region{{next / tiles * panel, std::max(panels, 1) * panel}, {0, pixels}};
-      const int taken = panels > 0 ? panels * tiles : std::min(tiles - first_tile, run.end() - next);
+      const int taken =
+          panels > 0 ? panels * tiles : std::min(tiles - first_tile, run.end() - next);
       if (panels == 0) {
         // A short last tile stays with the one before it, which it has to overlap.
         const auto cut = [&](int at) { return at * tile + tile > pixels ? pixels : at * tile; };
@@ -108,9 +109,11 @@ WorkSplit split_work(const Program& program, int threads) {
     const int side = layer.shape.side;
     // Only a fused expansion repeats much work at the edges of its band.
     const int min_rows = layer.foldings.size() > 1 ? program.table->banding.min_rows : 2;
-    const bool by_rows = program.table->banding.band_bytes > 0 && side > kTokenSide && side >= threads * min_rows;
-    split.phases.push_back(by_rows ? split_by_rows(program, chain_from(program, index), threads, split)
-                                   : split_by_channel(program, index, threads));
+    const bool by_rows =
+        program.table->banding.band_bytes > 0 && side > kTokenSide && side >= threads * min_rows;
+    split.phases.push_back(by_rows
+                               ? split_by_rows(program, chain_from(program, index), threads, split)
+                               : split_by_channel(program, index, threads));
     index = split.phases.back().layers.end();
   }
   return split;
@@ -122,7 +125,8 @@ Interval pixels_read(const Layer& layer, const Map& input, Interval output_pixel
   const int end_row = divide_up(output_pixels.end(), side);
   const int first = std::max(0, first_row * input.side / side - layer.halo);
   // At stride 2 the last window ends on the last row of its own 2x2 square.
-  const int end = std::min(input.side, divide_up(end_row * input.side, side) + (input.side == side ? layer.halo : 0));
+  const int end = std::min(
+      input.side, divide_up(end_row * input.side, side) + (input.side == side ? layer.halo : 0));
   return {first * input.side, (end - first) * input.side};
 }
 

@@ -17,7 +17,8 @@ using cuda::Handle;
 class CurrentContext {
  public:
   // If this fails, so does the next call, with a message.
-  explicit CurrentContext(Handle context) : pushed_(driver().push_context.unchecked(context) == 0) {}
+  explicit CurrentContext(Handle context)
+      : pushed_(driver().push_context.unchecked(context) == 0) {}
   CurrentContext(const CurrentContext&) = delete;
   CurrentContext& operator=(const CurrentContext&) = delete;
   ~CurrentContext() {
@@ -31,7 +32,8 @@ class CurrentContext {
 using Owned = std::unique_ptr<void, std::function<void(void*)>>;
 
 template <typename Create, typename... Arguments>
-Owned create(Handle context, const cuda::Function<void*>& destroy, const Create& make, Arguments... arguments) {
+Owned create(Handle context, const cuda::Function<void*>& destroy, const Create& make,
+             Arguments... arguments) {
   void* made = nullptr;
   make(&made, arguments...);
   return {made, [context, &destroy](void* owned) {
@@ -45,12 +47,14 @@ Owned create_stream(Handle context) {
 }
 
 Owned allocate_pinned(Handle context, std::size_t bytes) {
-  return bytes == 0 ? Owned() : create(context, driver().free_pinned, driver().allocate_pinned, bytes);
+  return bytes == 0 ? Owned()
+                    : create(context, driver().free_pinned, driver().allocate_pinned, bytes);
 }
 
 class CudaReplay final : public Replay {
  public:
-  CudaReplay(Handle context, DeviceRange input, const std::function<void(Handle stream)>& launch_all, DeviceRange output)
+  CudaReplay(Handle context, DeviceRange input,
+             const std::function<void(Handle stream)>& launch_all, DeviceRange output)
       : context_(context),
         input_(input),
         output_(output),
@@ -60,7 +64,8 @@ class CudaReplay final : public Replay {
     std::exception_ptr failure;
     try {
       launch_all(stream_.get());
-      if (output.bytes > 0) driver().download(pinned_output_.get(), output.address, output.bytes, stream_.get());
+      if (output.bytes > 0)
+        driver().download(pinned_output_.get(), output.address, output.bytes, stream_.get());
     } catch (const std::exception&) {
       failure = std::current_exception();  // The capture has to end first.
     }
@@ -75,7 +80,8 @@ class CudaReplay final : public Replay {
   std::span<const float> run(std::span<const float> input) override {
     const CurrentContext current(context_);
     // The driver stages pageable memory faster than a copy to a pinned buffer of our own.
-    if (input_.bytes > 0) driver().upload(input_.address, input.data(), input_.bytes, stream_.get());
+    if (input_.bytes > 0)
+      driver().upload(input_.address, input.data(), input_.bytes, stream_.get());
     driver().launch_graph(instance_.get(), stream_.get());
     driver().synchronize(stream_.get());
     return {static_cast<const float*>(pinned_output_.get()), output_.bytes / sizeof(float)};
@@ -132,7 +138,8 @@ class CudaDevice final : public Device {
     driver().synchronize(stream.get());
   }
 
-  std::unique_ptr<Replay> record(DeviceRange input, std::span<const Launch> launches, DeviceRange output) override {
+  std::unique_ptr<Replay> record(DeviceRange input, std::span<const Launch> launches,
+                                 DeviceRange output) override {
     const CurrentContext current(context_);
     std::vector<Handle> functions;
     for (const Launch& launch : launches) functions.push_back(function_of(launch));
@@ -150,7 +157,8 @@ class CudaDevice final : public Device {
     Handle& function = functions_[launch.source];
     if (function == nullptr) {
       Handle module = nullptr;
-      driver().load_module(&module, complete_ptx(launch.source, launch.threads[0], dependent_launch_).c_str());
+      driver().load_module(
+          &module, complete_ptx(launch.source, launch.threads[0], dependent_launch_).c_str());
       driver().get_function(&function, module, launch.entry);
     }
     return function;
@@ -158,7 +166,8 @@ class CudaDevice final : public Device {
 
   static void enqueue(Launch launch, Handle function, Handle stream, bool overlaps_previous) {
     const cuda::LaunchAttribute overlap{cuda::kProgrammaticStreamSerialization, {1}};
-    const cuda::LaunchConfig config{launch.blocks, launch.threads, launch.shared_bytes, stream, &overlap, overlaps_previous ? 1U : 0U};
+    const cuda::LaunchConfig config{launch.blocks, launch.threads, launch.shared_bytes,
+                                    stream,        &overlap,       overlaps_previous ? 1U : 0U};
     std::vector<void*> values;
     for (Launch::Argument& argument : launch.arguments) values.push_back(&argument.value);
     driver().launch(&config, function, values.data(), nullptr);

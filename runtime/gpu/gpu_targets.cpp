@@ -61,20 +61,24 @@ class GpuExecutor final : public Executor {
     device_.upload(input_->address, input);
     for (std::size_t index = 0; index < launches_.size(); ++index) {
       const Layer& layer = program_.layers[index];
-      const auto replay = device_.record({}, std::span(launches_).subspan(index, 1), range_of(layer.output));
-      observer(layer, gather(replay->run({}).data(), place(layer.output).stride, program_.maps[layer.output]));
+      const auto replay =
+          device_.record({}, std::span(launches_).subspan(index, 1), range_of(layer.output));
+      observer(layer, gather(replay->run({}).data(), place(layer.output).stride,
+                             program_.maps[layer.output]));
     }
   }
 
  private:
   [[nodiscard]] Placement place(MapId id) const {
-    return id == kInputMap ? place_input(input_->address) : arena_.place(memory_->address, program_.maps[id]);
+    return id == kInputMap ? place_input(input_->address)
+                           : arena_.place(memory_->address, program_.maps[id]);
   }
 
   [[nodiscard]] DeviceRange range_of(MapId id) const {
     const Map& map = program_.maps[id];
     const Placement placement = place(id);
-    return {placement.address, sizeof(float) * ((map.pixels() - 1) * placement.stride + map.channels)};
+    return {placement.address,
+            sizeof(float) * ((map.pixels() - 1) * placement.stride + map.channels)};
   }
 
   Device& device_;
@@ -90,7 +94,9 @@ class GpuExecutor final : public Executor {
 class GpuBackend final : public Backend {
  public:
   GpuBackend(Device& device, const Program& program, const TensorSource& tensors)
-      : device_(device), program_(program), weights_(device.allocate(program.weight_floats() * sizeof(float))) {
+      : device_(device),
+        program_(program),
+        weights_(device.allocate(program.weight_floats() * sizeof(float))) {
     const Pages packed(weights_->bytes);
     pack_weights(program, tensors, packed.floats());
     device.upload(weights_->address, {packed.floats(), program.weight_floats()});

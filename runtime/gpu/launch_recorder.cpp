@@ -35,7 +35,8 @@ Launch record_launch(KernelCall& call) {
   call.move_to_device(&kAnyDevice);
   call.run(recorder);
   recorder.throw_if_failed();
-  if (recorder.launches.size() != 1) throw Error("a kernel made {} launches", recorder.launches.size());
+  if (recorder.launches.size() != 1)
+    throw Error("a kernel made {} launches", recorder.launches.size());
   return recorder.launches.front();
 }
 
@@ -53,7 +54,8 @@ const halide_device_interface_t* halide_cuda_device_interface() {
   return &sbcformer::kAnyDevice;
 }
 
-int halide_cuda_initialize_kernels(void* user_context, void** /*state*/, const char* source, int /*size*/) {
+int halide_cuda_initialize_kernels(void* user_context, void** /*state*/, const char* source,
+                                   int /*size*/) {
   sbcformer::recorder_of(user_context).source = source;
   return 0;
 }
@@ -65,9 +67,14 @@ int halide_cuda_run(void* user_context, void* /*state*/, const char* entry, unsi
                     unsigned threads_z, unsigned shared_bytes, const std::size_t* sizes,
                     void** arguments, const std::int8_t* is_buffer) try {
   sbcformer::Recorder& recorder = sbcformer::recorder_of(user_context);
-  sbcformer::Launch launch{recorder.source, entry, {blocks_x, blocks_y, blocks_z}, {threads_x, threads_y, threads_z}, shared_bytes};
+  sbcformer::Launch launch{recorder.source,
+                           entry,
+                           {blocks_x, blocks_y, blocks_z},
+                           {threads_x, threads_y, threads_z},
+                           shared_bytes};
   for (int index = 0; sizes[index] != 0; ++index) {
-    launch.arguments.push_back(sbcformer::argument_of(arguments[index], sizes[index], is_buffer[index] != 0));
+    launch.arguments.push_back(
+        sbcformer::argument_of(arguments[index], sizes[index], is_buffer[index] != 0));
   }
   recorder.launches.push_back(std::move(launch));
   return 0;
@@ -76,8 +83,11 @@ int halide_cuda_run(void* user_context, void* /*state*/, const char* entry, unsi
 }
 
 // OpenCL's entry points have the same signatures.
-[[gnu::alias("halide_cuda_device_interface")]] decltype(halide_cuda_device_interface) halide_opencl_device_interface;
-[[gnu::alias("halide_cuda_initialize_kernels")]] decltype(halide_cuda_initialize_kernels) halide_opencl_initialize_kernels;
-[[gnu::alias("halide_cuda_finalize_kernels")]] decltype(halide_cuda_finalize_kernels) halide_opencl_finalize_kernels;
+[[gnu::alias("halide_cuda_device_interface")]] decltype(halide_cuda_device_interface)
+    halide_opencl_device_interface;
+[[gnu::alias("halide_cuda_initialize_kernels")]] decltype(halide_cuda_initialize_kernels)
+    halide_opencl_initialize_kernels;
+[[gnu::alias("halide_cuda_finalize_kernels")]] decltype(halide_cuda_finalize_kernels)
+    halide_opencl_finalize_kernels;
 [[gnu::alias("halide_cuda_run")]] decltype(halide_cuda_run) halide_opencl_run;
 }

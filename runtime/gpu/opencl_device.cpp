@@ -51,13 +51,16 @@ struct OpenClReplay final : Replay {
 
   std::span<const float> run(std::span<const float> values) override {
     if (input) {
-      CL_CALL(clEnqueueWriteBuffer, queue.get(), input.get(), CL_TRUE, 0, values.size_bytes(), values.data(), 0, nullptr, nullptr);
+      CL_CALL(clEnqueueWriteBuffer, queue.get(), input.get(), CL_TRUE, 0, values.size_bytes(),
+              values.data(), 0, nullptr, nullptr);
     }
     for (const BoundKernel& each : kernels) {
-      CL_CALL(clEnqueueNDRangeKernel, queue.get(), each.kernel.get(), 3, nullptr, each.global.data(), each.local.data(), 0, nullptr, nullptr);
+      CL_CALL(clEnqueueNDRangeKernel, queue.get(), each.kernel.get(), 3, nullptr,
+              each.global.data(), each.local.data(), 0, nullptr, nullptr);
     }
     if (output) {
-      CL_CALL(clEnqueueReadBuffer, queue.get(), output.get(), CL_TRUE, 0, result.size() * sizeof(float), result.data(), 0, nullptr, nullptr);
+      CL_CALL(clEnqueueReadBuffer, queue.get(), output.get(), CL_TRUE, 0,
+              result.size() * sizeof(float), result.data(), 0, nullptr, nullptr);
     }
     CL_CALL(clFinish, queue.get());
     return result;
@@ -68,7 +71,8 @@ class OpenClDevice final : public Device {
  public:
   OpenClDevice() {
     cl_platform_id platform = nullptr;
-    if (CL_FIND(clGetPlatformIDs)(1, &platform, nullptr) != CL_SUCCESS) throw Error("there is no OpenCL platform");
+    if (CL_FIND(clGetPlatformIDs)(1, &platform, nullptr) != CL_SUCCESS)
+      throw Error("there is no OpenCL platform");
     CL_CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr);
     context_ = CL_CREATE(clCreateContext, nullptr, 1, &device_, nullptr, nullptr);
   }
@@ -83,7 +87,9 @@ class OpenClDevice final : public Device {
   std::shared_ptr<const DeviceRange> allocate(std::size_t bytes) override {
     const std::lock_guard lock(mutex_);
     const auto range = std::make_shared<DeviceRange>(DeviceRange{next_address_, bytes});
-    buffers_[range->address] = {CL_CREATE(clCreateBuffer, context_, CL_MEM_READ_WRITE, bytes, nullptr), CL_FIND(clReleaseMemObject)};
+    buffers_[range->address] = {
+        CL_CREATE(clCreateBuffer, context_, CL_MEM_READ_WRITE, bytes, nullptr),
+        CL_FIND(clReleaseMemObject)};
     next_address_ += bytes;
     return {range.get(), [this, range](const DeviceRange* /*same*/) {
               const std::lock_guard freeing(mutex_);
@@ -95,10 +101,12 @@ class OpenClDevice final : public Device {
     record({to, values.size_bytes()}, {}, {})->run(values);
   }
 
-  std::unique_ptr<Replay> record(DeviceRange input, std::span<const Launch> launches, DeviceRange output) override {
+  std::unique_ptr<Replay> record(DeviceRange input, std::span<const Launch> launches,
+                                 DeviceRange output) override {
     const std::lock_guard lock(mutex_);
     auto replay = std::make_unique<OpenClReplay>();
-    replay->queue = {CL_CREATE(clCreateCommandQueue, context_, device_, 0), CL_FIND(clReleaseCommandQueue)};
+    replay->queue = {CL_CREATE(clCreateCommandQueue, context_, device_, 0),
+                     CL_FIND(clReleaseCommandQueue)};
     replay->input = buffer_at(input);
     for (const Launch& launch : launches) replay->kernels.push_back(bind(launch));
     replay->output = buffer_at(output);
@@ -111,25 +119,29 @@ class OpenClDevice final : public Device {
     if (range.bytes == 0) return nullptr;
     const auto& [start, whole] = *std::prev(buffers_.upper_bound(range.address));
     const cl_buffer_region region{range.address - start, range.bytes};
-    return {CL_CREATE(clCreateSubBuffer, whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region), CL_FIND(clReleaseMemObject)};
+    return {CL_CREATE(clCreateSubBuffer, whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region),
+            CL_FIND(clReleaseMemObject)};
   }
 
   cl_program program_of(const char* source) {
     if (!programs_.contains(source)) {
       cl_program program = CL_CREATE(clCreateProgramWithSource, context_, 1, &source, nullptr);
       // Halide's code expects the limits on constant buffers. With these it uses none.
-      CL_CALL(clBuildProgram, program, 1, &device_, "-w -D MAX_CONSTANT_BUFFER_SIZE=0 -D MAX_CONSTANT_ARGS=0", nullptr, nullptr);
+      CL_CALL(clBuildProgram, program, 1, &device_,
+              "-w -D MAX_CONSTANT_BUFFER_SIZE=0 -D MAX_CONSTANT_ARGS=0", nullptr, nullptr);
       programs_[source] = program;
     }
     return programs_[source];
   }
 
   BoundKernel bind(const Launch& launch) {
-    BoundKernel bound{{CL_CREATE(clCreateKernel, program_of(launch.source), launch.entry), CL_FIND(clReleaseKernel)}};
+    BoundKernel bound{{CL_CREATE(clCreateKernel, program_of(launch.source), launch.entry),
+                       CL_FIND(clReleaseKernel)}};
     cl_uint index = 0;
     for (const Launch::Argument& argument : launch.arguments) {
       if (argument.is_buffer) {
-        cl_mem buffer = bound.buffers.emplace_back(buffer_at({argument.value, argument.bytes})).get();
+        cl_mem buffer =
+            bound.buffers.emplace_back(buffer_at({argument.value, argument.bytes})).get();
         CL_CALL(clSetKernelArg, bound.kernel.get(), index++, sizeof(cl_mem), &buffer);
       } else {
         CL_CALL(clSetKernelArg, bound.kernel.get(), index++, argument.bytes, &argument.value);

@@ -6,7 +6,8 @@ namespace sbcformer {
 namespace {
 
 // Replaces from the next `first` to the `last` after it, and returns where that was.
-std::size_t replace(std::string& ptx, std::size_t from, std::string_view first, char last, std::string_view with) {
+std::size_t replace(std::string& ptx, std::size_t from, std::string_view first, char last,
+                    std::string_view with) {
   const std::size_t start = ptx.find(first, from);
   if (start == std::string::npos) throw Error("a kernel's PTX has no {}", first);
   ptx.replace(start, ptx.find(last, start) + 1 - start, with);
@@ -18,9 +19,11 @@ std::size_t replace(std::string& ptx, std::size_t from, std::string_view first, 
 std::string complete_ptx(std::string ptx, unsigned block_threads, bool dependent_launch) {
   const std::size_t declaration = replace(ptx, 0, ".extern .func", ';', "");
   // Told that one block is enough, the assembler spends registers on having more loads in flight.
-  replace(ptx, ptx.find(".entry", declaration), "{", '{', fmt::format(".maxntid {}\n.minnctapersm 1\n{{", block_threads));
-  const std::size_t wait = replace(ptx, declaration, "call.uni", ';',
-                                   dependent_launch ? "griddepcontrol.wait; griddepcontrol.launch_dependents;" : "");
+  replace(ptx, ptx.find(".entry", declaration), "{", '{',
+          fmt::format(".maxntid {}\n.minnctapersm 1\n{{", block_threads));
+  const std::size_t wait =
+      replace(ptx, declaration, "call.uni", ';',
+              dependent_launch ? "griddepcontrol.wait; griddepcontrol.launch_dependents;" : "");
   replace(ptx, wait, "ld.param", 'm', "mov");
   replace(ptx, wait, "[retval0", ']', "0");
   if (!dependent_launch) return ptx;

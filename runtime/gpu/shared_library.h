@@ -10,7 +10,8 @@ namespace sbcformer {
 // Never closed: drivers keep threads of their own.
 class SharedLibrary {
  public:
-  SharedLibrary(const char* file, std::string_view what) : handle_(dlopen(file, RTLD_NOW | RTLD_LOCAL)), what_(what) {
+  SharedLibrary(const char* file, std::string_view what)
+      : handle_(dlopen(file, RTLD_NOW | RTLD_LOCAL)), what_(what) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread.
     if (handle_ == nullptr) throw Error("there is no {} ({})", what, dlerror());
   }

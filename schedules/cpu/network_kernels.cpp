@@ -62,7 +62,11 @@ class CpuSchedule {
         .unroll(p)
         .unroll(term);
     // NEON multiplies by a lane of a register, so one load serves a pixel for a whole step.
-    if (parameters_["lane_operands"] != 0) product.operand.compute_at(product.sum, step_).store_in(MemoryType::Register).vectorize(k).unroll(p);
+    if (parameters_["lane_operands"] != 0)
+      product.operand.compute_at(product.sum, step_)
+          .store_in(MemoryType::Register)
+          .vectorize(k)
+          .unroll(p);
     if (parameters_.shape.depth == 3) product.sum.update().unroll(window);
   }
 
@@ -82,11 +86,16 @@ class CpuSchedule {
     const RVar channel("channel_in_block");
     const Var lane("lane");
     // Two vectors of partial sums, to hide some of the adder's latency.
-    Func partial =
-        norm.moments.update().split(norm.channels, block, channel, 2 * lanes_).rfactor(channel, lane);
+    Func partial = norm.moments.update()
+                       .split(norm.channels, block, channel, 2 * lanes_)
+                       .rfactor(channel, lane);
     norm.scale.compute_root();
     norm.moments.compute_root().update().atomic().vectorize(channel);
-    partial.compute_at(norm.moments, p).vectorize(lane).update().reorder(lane, block).vectorize(lane);
+    partial.compute_at(norm.moments, p)
+        .vectorize(lane)
+        .update()
+        .reorder(lane, block)
+        .vectorize(lane);
   }
 
   // A panel of the hidden map goes through both layers before the next is begun, so the map between
@@ -155,8 +164,7 @@ class CpuSchedule {
                               .panel_loop = panel_,
                               .step_loop = step_,
                               .bytes_per_step = step_bytes / max(tiles, 1) + 1,
-                              .prefetches_per_step = parameters_["prefetches"],
-                              .address_bits = parameters_["address_bits"]});
+                              .prefetches_per_step = parameters_["prefetches"]});
   }
 
   const Parameters& parameters_;

@@ -46,7 +46,8 @@ Halide::Pipeline resize_across(Ports& ports) {
   const RVar group("group");
   const RVar member("member");
   const Var lane("lane");
-  Func partial = pass.sum.update().split(pass.taps, group, member, kTapsPerVector).rfactor(member, lane);
+  Func partial =
+      pass.sum.update().split(pass.taps, group, member, kTapsPerVector).rfactor(member, lane);
   pass.output.vectorize(c);
   pass.sum.compute_at(pass.output, x).vectorize(c).update().vectorize(c).unroll(member);
   partial.compute_at(pass.output, x).reorder_storage(c, lane, x, y).store_in(MemoryType::Register);
@@ -82,7 +83,10 @@ Halide::Pipeline peak(const Parameters& parameters, Ports& ports) {
   Func output("output");
   output(c, p) = chain(c, p);
 
-  output.bound(c, 0, parameters["panel"]).bound(p, 0, parameters["tile_pixels"]).vectorize(c).unroll(p);
+  output.bound(c, 0, parameters["panel"])
+      .bound(p, 0, parameters["tile_pixels"])
+      .vectorize(c)
+      .unroll(p);
   chain.compute_root().store_in(MemoryType::Register).vectorize(c).unroll(p);
   chain.update().reorder(c, p, step).vectorize(c).unroll(p).unroll(step, kUnroll);
   return output;

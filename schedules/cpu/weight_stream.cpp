@@ -7,8 +7,7 @@ namespace ir = Halide::Internal;
 
 class InsertPrefetches : public ir::IRMutator {
  public:
-  explicit InsertPrefetches(const WeightStream& stream)
-      : stream_(stream), address_(Halide::UInt(stream.address_bits)) {}
+  explicit InsertPrefetches(WeightStream stream) : stream_(std::move(stream)) {}
 
  private:
   using ir::IRMutator::visit;
@@ -60,7 +59,7 @@ class InsertPrefetches : public ir::IRMutator {
 
   static constexpr const char* kCursor = "weight_cursor";
   WeightStream stream_;
-  Halide::Type address_;
+  Halide::Type address_ = Halide::UInt(64);  // Halide's pointers, even on 32-bit targets.
 };
 
 }  // namespace

@@ -17,7 +17,6 @@ struct WeightStream {
   RVar step_loop;
   Expr bytes_per_step;
   int prefetches_per_step = 0;
-  int address_bits = 0;
 };
 
 void stream_weights(Halide::Pipeline& pipeline, const WeightStream& stream);

@@ -41,7 +41,8 @@ class AfterWait : public ir::IRMutator {
   static Expr delayed(const Expr& index) {
     const Expr zero = ir::Load::make(Halide::Int(32), kZero, 0, {}, {}, ir::const_true(), {}) * 4;
     const auto* ramp = index.as<ir::Ramp>();
-    return ramp != nullptr ? ir::Ramp::make(ramp->base + zero, ramp->stride, ramp->lanes) : index + zero;
+    return ramp != nullptr ? ir::Ramp::make(ramp->base + zero, ramp->stride, ramp->lanes)
+                           : index + zero;
   }
 
   std::vector<std::string> maps_;
@@ -57,8 +58,9 @@ class InsertWait : public ir::IRMutator {
   ir::Stmt mutate(const ir::Stmt& statement) override {
     if (place_ == Place::kHost) {
       const auto* loop = statement.as<ir::For>();
-      return loop != nullptr && loop->for_type == ir::ForType::GPUThread ? mutate_threads(*loop)
-                                                                         : ir::IRMutator::mutate(statement);
+      return loop != nullptr && loop->for_type == ir::ForType::GPUThread
+                 ? mutate_threads(*loop)
+                 : ir::IRMutator::mutate(statement);
     }
     if (!after_.touches_maps(statement)) return statement;
     if (place_ == Place::kAfterWait) return after_.mutate(statement);
@@ -67,13 +69,15 @@ class InsertWait : public ir::IRMutator {
       return ir::Block::make(first, mutate(block->rest));
     }
     const auto* let = statement.as<ir::LetStmt>();
-    if ((let != nullptr && !after_.touches_maps(let->value)) || statement.as<ir::Allocate>() != nullptr ||
+    if ((let != nullptr && !after_.touches_maps(let->value)) ||
+        statement.as<ir::Allocate>() != nullptr ||
         statement.as<ir::ProducerConsumer>() != nullptr) {
       return ir::IRMutator::mutate(statement);
     }
     place_ = Place::kAfterWait;
     const Expr wait = ir::Call::make(Halide::Int(32), "wait_for_inputs", {}, ir::Call::Extern);
-    return ir::Block::make(ir::Store::make(kZero, wait, 0, {}, ir::const_true(), {}), after_.mutate(statement));
+    return ir::Block::make(ir::Store::make(kZero, wait, 0, {}, ir::const_true(), {}),
+                           after_.mutate(statement));
   }
 
  private:

@@ -1,7 +1,7 @@
 // Lets a kernel start, and load its weights, while the kernel before it is still running.
 //
-// This pass puts a call, which returns zero, before a kernel first touches a map. The runtime replaces
-// that call when it loads the PTX, by what the device can do.
+// This pass puts a call, which returns zero, before a kernel first touches a map. The runtime
+// replaces that call when it loads the PTX, by what the device can do.
 #pragma once
 
 #include "schedules/ports.h"

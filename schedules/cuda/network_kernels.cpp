@@ -16,7 +16,10 @@ constexpr int kVector = 4;
 class GpuSchedule {
  public:
   GpuSchedule(const Parameters& parameters, Ports& ports)
-      : parameters_(parameters), shape_(parameters.shape), op_(define_operation(parameters, ports)), threads_(block_threads()) {
+      : parameters_(parameters),
+        shape_(parameters.shape),
+        op_(define_operation(parameters, ports)),
+        threads_(block_threads()) {
     for (ImageParam buffer : ports.buffers()) {
       for (int d = 0; d < buffer.dimensions(); ++d) buffer.dim(d).set_min(0);
       const std::string& name = buffer.name();
@@ -27,7 +30,8 @@ class GpuSchedule {
     OutputImageParam output = op_.output.output_buffer();
     output.dim(0).set_min(0);
     if (shape_.channels != 0) output.dim(0).set_extent(shape_.channels);
-    output.dim(output.dimensions() - 1).set_bounds(0, output.dimensions() == 3 ? shape_.side : shape_.side * shape_.side);
+    output.dim(output.dimensions() - 1)
+        .set_bounds(0, output.dimensions() == 3 ? shape_.side : shape_.side * shape_.side);
   }
 
   Halide::Pipeline build() {
@@ -64,18 +68,25 @@ class GpuSchedule {
   // Halide orders a block's stages by their names. Loops of one turn impose our order instead.
   // The small weights come first, so that they are not waited for at the end of the kernel.
   void begin_block() {
-    op_.output.split(block_, block_, second_, 1).split(second_, second_, third_, 1).gpu_blocks(block_);
+    op_.output.split(block_, block_, second_, 1)
+        .split(second_, second_, third_, 1)
+        .gpu_blocks(block_);
     for (const Func& weights : op_.small_weights) in_shared_memory(weights, block_, weights.args());
   }
 
-  void in_shared_memory(Func func, const Var& phase, const std::vector<Var>& dimensions, int width = 1) const {
+  void in_shared_memory(Func func, const Var& phase, const std::vector<Var>& dimensions,
+                        int width = 1) const {
     func.compute_at(op_.output, phase).store_in(MemoryType::GPUShared);
     share_out(func, dimensions, width);
   }
 
   void elementwise() {
-    op_.output.split(c, thread_, c, kVector).vectorize(c).fuse(thread_, x, thread_).fuse(thread_, y, thread_);
-    op_.output.gpu_tile(thread_, block_, thread_, threads_, TailStrategy::GuardWithIf).never_partition_all();
+    op_.output.split(c, thread_, c, kVector)
+        .vectorize(c)
+        .fuse(thread_, x, thread_)
+        .fuse(thread_, y, thread_);
+    op_.output.gpu_tile(thread_, block_, thread_, threads_, TailStrategy::GuardWithIf)
+        .never_partition_all();
   }
 
   void linear() {
@@ -97,7 +108,8 @@ class GpuSchedule {
   // A block takes a few hidden channels of the whole map through both layers.
   void expansion() {
     sliced_product(op_.depthwise->padded, 1);
-    op_.output.split(c, block_, c, parameters_["panel"], TailStrategy::RoundUp).reorder(c, x, y, block_);
+    op_.output.split(c, block_, c, parameters_["panel"], TailStrategy::RoundUp)
+        .reorder(c, x, y, block_);
     begin_block();
     share_out(op_.output, {c, x, y});
     in_shared_memory(op_.depthwise->padded, third_, {c, x, y});
@@ -124,7 +136,8 @@ class GpuSchedule {
     const RVar load("load");
     const RVar term("term_in_load");
     const Var slice("slice");
-    Func partial = product.sum.update().split(product.terms.x, which, load, terms).rfactor(which, slice);
+    Func partial =
+        product.sum.update().split(product.terms.x, which, load, terms).rfactor(which, slice);
     product.sum.compute_at(consumer, thread_).update().unroll(which);
     if (width > 1) product.sum.vectorize(c).update().vectorize(c);
 
@@ -142,7 +155,11 @@ class GpuSchedule {
         .unroll(c)
         .unroll(p);
 
-    partial.compute_at(shared, thread_).store_in(MemoryType::Register).vectorize(c, kVector).unroll(c).unroll(p);
+    partial.compute_at(shared, thread_)
+        .store_in(MemoryType::Register)
+        .vectorize(c, kVector)
+        .unroll(c)
+        .unroll(p);
     partial.update()
         .split(load, load, term, terms_per_load)
         .reorder(c, p, term, load, product.terms.y)
@@ -166,7 +183,8 @@ class GpuSchedule {
     const RVar round("round");
     const RVar member("member");
     const Var lane("norm_lane");
-    Func partial = norm.moments.update().split(norm.channels, round, member, lanes).rfactor(member, lane);
+    Func partial =
+        norm.moments.update().split(norm.channels, round, member, lanes).rfactor(member, lane);
     const Func shared = partial.in();
     in_shared_memory(shared, third_, {lane, p});
     partial.compute_at(shared, thread_).update().unroll(round);
@@ -196,7 +214,10 @@ class GpuSchedule {
     in_shared_memory(scores, third_, {p, other});
     a.score.compute_at(scores, thread_).update().unroll(a.key_channels);
     for (Func each : {a.query, a.key}) {
-      each.compute_at(scores, thread_).store_in(MemoryType::Register).vectorize(k, kVector).unroll(k);
+      each.compute_at(scores, thread_)
+          .store_in(MemoryType::Register)
+          .vectorize(k, kVector)
+          .unroll(k);
     }
     a.query.reorder_storage(k, p, head);
 

@@ -19,7 +19,8 @@ static_assert(kCapabilityMajor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
 static_assert(kCapabilityMinor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 static_assert(kStreamNonBlocking == CU_STREAM_NON_BLOCKING);
 static_assert(kCaptureThreadLocal == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
-static_assert(kProgrammaticStreamSerialization == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+static_assert(kProgrammaticStreamSerialization ==
+              CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
 static_assert(sizeof(LaunchAttribute) == sizeof(CUlaunchAttribute));
 static_assert(offsetof(LaunchAttribute, value) == offsetof(CUlaunchAttribute, value));
 static_assert(sizeof(LaunchConfig) == sizeof(CUlaunchConfig));
@@ -40,7 +41,8 @@ std::map<std::string, Launch> launches_of(const Variant& variant) {
   const Program program = describe_network(variant, kFormulaClasses, cuda_kernels);
   const auto place = [&](MapId id) {
     const Map& map = program.maps[id];
-    return id == kInputMap ? place_input(256) : Placement{256, round_up(map.channels, 256), {0, map.pixels()}};
+    return id == kInputMap ? place_input(256)
+                           : Placement{256, round_up(map.channels, 256), {0, map.pixels()}};
   };
   std::map<std::string, Launch> launches;
   for (const Layer* layer : distinct_layers(program)) {
@@ -82,15 +84,18 @@ TEST_P(CudaKernels, AssembleWithoutSpills) {
     for (const int capability : {75, 90}) {
       std::ofstream(file) << complete_ptx(launch.source, launch.threads[0], capability == 90);
       const std::string command = fmt::format(
-          "'{}' -arch sm_{} --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null '{}'", PTXAS, capability, file);
+          "'{}' -arch sm_{} --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o "
+          "/dev/null '{}'",
+          PTXAS, capability, file);
       EXPECT_EQ(std::system(command.c_str()), 0) << name << " for sm_" << capability;
     }
   }
   std::filesystem::remove(file);
 }
 
-INSTANTIATE_TEST_SUITE_P(, CudaKernels, testing::Range(0, 4),
-                         [](const auto& each) { return std::string(kVariants.at(each.param).name); });
+INSTANTIATE_TEST_SUITE_P(, CudaKernels, testing::Range(0, 4), [](const auto& each) {
+  return std::string(kVariants.at(each.param).name);
+});
 
 }  // namespace
 }  // namespace sbcformer

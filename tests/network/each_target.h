@@ -10,10 +10,13 @@ namespace sbcformer {
 
 class EachTarget : public testing::TestWithParam<std::tuple<TargetStatus, Variant>> {
  public:
-  static auto all() { return testing::Combine(testing::ValuesIn(targets()), testing::ValuesIn(kVariants)); }
+  static auto all() {
+    return testing::Combine(testing::ValuesIn(targets()), testing::ValuesIn(kVariants));
+  }
 
   static std::string name(const testing::TestParamInfo<ParamType>& info) {
-    return std::string(std::get<0>(info.param).name) + "_" + std::string(std::get<1>(info.param).name);
+    return std::string(std::get<0>(info.param).name) + "_" +
+           std::string(std::get<1>(info.param).name);
   }
 
  protected:
@@ -27,7 +30,8 @@ class EachTarget : public testing::TestWithParam<std::tuple<TargetStatus, Varian
   static const Variant& variant() { return std::get<1>(GetParam()); }
 };
 
-inline void PrintTo(const TargetStatus& target, std::ostream* stream) {  // NOLINT(*-identifier-naming)
+inline void PrintTo(const TargetStatus& target,
+                    std::ostream* stream) {  // NOLINT(*-identifier-naming)
   *stream << target.name;
 }
 

@@ -22,8 +22,10 @@ void expect_block(const nlohmann::json& expected, std::span<const float> values)
   for (const double value : values) squares += value * value;
   EXPECT_NEAR(std::sqrt(squares / static_cast<double>(values.size())), expected["rms"], kTolerance);
   std::vector<float> samples;
-  for (std::uint64_t index = 0; index < 32; ++index) samples.push_back(values[index * 1000003 % values.size()]);
-  ASSERT_THAT(samples, testing::Pointwise(testing::FloatNear(kTolerance), expected["samples"].get<std::vector<float>>()));
+  for (std::uint64_t index = 0; index < 32; ++index)
+    samples.push_back(values[index * 1000003 % values.size()]);
+  ASSERT_THAT(samples, testing::Pointwise(testing::FloatNear(kTolerance),
+                                          expected["samples"].get<std::vector<float>>()));
 }
 
 using Golden = EachTarget;
@@ -52,7 +54,8 @@ TEST_P(Golden, MatchesBlockByBlockWithTheSameLogitsOnAnyThreadCount) {
     if (first_logits.empty()) first_logits.assign(logits.begin(), logits.end());
     EXPECT_TRUE(std::ranges::equal(logits, first_logits));
   }
-  EXPECT_THAT(first_logits, testing::Pointwise(testing::FloatNear(kTolerance), golden["logits"].get<std::vector<float>>()));
+  EXPECT_THAT(first_logits, testing::Pointwise(testing::FloatNear(kTolerance),
+                                               golden["logits"].get<std::vector<float>>()));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Golden, EachTarget::all(), EachTarget::name);

@@ -50,8 +50,9 @@ TEST_P(Kernels, MatchNaiveLayers) {
   const FormulaTensors tensors(tensor_table(program));
 
   NaiveLayer::Maps maps{{kInputMap, formula_input()}};
-  chosen.make_backend(program, tensors)->make_executor(3)->observe(
-      maps[kInputMap], [&](const Layer& layer, std::span<const float> values) {
+  chosen.make_backend(program, tensors)
+      ->make_executor(3)
+      ->observe(maps[kInputMap], [&](const Layer& layer, std::span<const float> values) {
         maps[layer.output].assign(values.begin(), values.end());
       });
 
@@ -63,7 +64,8 @@ TEST_P(Kernels, MatchNaiveLayers) {
       const int pixel = sample < 8 ? corners.at(sample % 4) : below(side * side);
       const int channel = sample < 8 ? sample / 4 * (channels - 1) : below(channels);
       const double expected = naive.at(channel, pixel);
-      ASSERT_NEAR(maps.at(layer->output).at(pixel * channels + channel), expected, kTolerance * (1 + std::abs(expected)))
+      ASSERT_NEAR(maps.at(layer->output).at(pixel * channels + channel), expected,
+                  kTolerance * (1 + std::abs(expected)))
           << layer->name << ", channel " << channel << ", pixel " << pixel;
     }
   }
@@ -72,7 +74,8 @@ TEST_P(Kernels, MatchNaiveLayers) {
 TEST_P(Kernels, WriteTheSameBitsInAnyRegionAndNothingOutsideIt) {
   if (target().is_gpu) GTEST_SKIP() << "a GPU kernel always computes its whole map";
   constexpr float kUnwritten = -12345;
-  const Program program = describe_network(variant(), kClasses, *usable_target(target().name).table);
+  const Program program =
+      describe_network(variant(), kClasses, *usable_target(target().name).table);
   const FormulaTensors tensors(tensor_table(program));
 
   for (const Layer* layer : distinct_layers(program)) {
@@ -93,7 +96,8 @@ TEST_P(Kernels, WriteTheSameBitsInAnyRegionAndNothingOutsideIt) {
         const int first = pixel * stride + region.channels.first;
         std::copy_n(&whole[first], region.channels.count, &expected[first]);
       }
-      EXPECT_TRUE(compute(region) == expected) << layer->name << ", " << region.pixels.count << " pixels from " << region.pixels.first;
+      EXPECT_TRUE(compute(region) == expected)
+          << layer->name << ", " << region.pixels.count << " pixels from " << region.pixels.first;
     }
   }
 }

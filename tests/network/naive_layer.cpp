@@ -18,7 +18,8 @@ void standardize(std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
   const double mean = std::reduce(values.begin(), values.end()) / count;
   for (double& value : values) value -= mean;
-  const double variance = std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / count;
+  const double variance =
+      std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / count;
   for (double& value : values) value /= std::sqrt(variance + 1e-6);
 }
 
@@ -46,7 +47,8 @@ double NaiveLayer::finish(const Folding& folding, int channel, double sum) {
   if (!folding.bias.empty()) sum += tensor(folding.bias, channel);
   if (const std::string& norm = folding.batch_norm; !norm.empty()) {
     sum = (sum - tensor(norm + ".running_mean", channel)) /
-              std::sqrt(tensor(norm + ".running_var", channel) + 1e-5) * tensor(norm + ".weight", channel) +
+              std::sqrt(tensor(norm + ".running_var", channel) + 1e-5) *
+              tensor(norm + ".weight", channel) +
           tensor(norm + ".bias", channel);
   }
   return channel < folding.scaled_channels ? sum * folding.scale : sum;
@@ -59,16 +61,19 @@ double NaiveLayer::dense(int channel, int pixel) {
   for (int k = 0; k < depth; ++k) values[k] = input(k, pixel);
   if (const std::string& norm = folding.layer_norm; !norm.empty()) {
     standardize(values);
-    for (int k = 0; k < depth; ++k) values[k] = values[k] * tensor(norm + ".weight", k) + tensor(norm + ".bias", k);
+    for (int k = 0; k < depth; ++k)
+      values[k] = values[k] * tensor(norm + ".weight", k) + tensor(norm + ".bias", k);
   }
   std::vector<float> row(depth);
   tensors_.read(folding.weight.name, channel * row.size(), row);
-  return finish(folding, channel, std::inner_product(values.begin(), values.end(), row.begin(), 0.0));
+  return finish(folding, channel,
+                std::inner_product(values.begin(), values.end(), row.begin(), 0.0));
 }
 
 // A 3x3 convolution over `source(k, pixel)`.
 template <typename Source>
-double NaiveLayer::window(const Folding& folding, int channel, int pixel, int stride, Source source) {
+double NaiveLayer::window(const Folding& folding, int channel, int pixel, int stride,
+                          Source source) {
   const int side = layer_.shape.side;
   std::vector<float> filter(folding.terms());
   tensors_.read(folding.weight.name, channel * filter.size(), filter);
@@ -77,7 +82,8 @@ double NaiveLayer::window(const Folding& folding, int channel, int pixel, int st
     const int x = pixel % side * stride + tap % 3 - 1;
     const int y = pixel / side * stride + tap / 3 - 1;
     if (std::min(x, y) < 0 || std::max(x, y) >= side * stride) continue;
-    for (int k = 0; k < folding.depth(); ++k) sum += filter[k * 9 + tap] * source(k, y * side * stride + x);
+    for (int k = 0; k < folding.depth(); ++k)
+      sum += filter[k * 9 + tap] * source(k, y * side * stride + x);
   }
   return finish(folding, channel, sum);
 }
@@ -92,9 +98,11 @@ double NaiveLayer::attend(int channel, int pixel) {
   for (int other = 0; other < kTokens; ++other) {
     const int distance = 7 * std::abs(pixel / 7 - other / 7) + std::abs(pixel % 7 - other % 7);
     double score = tensor(layer_.position_bias.name, head * kTokens + distance);
-    for (int k = head * key_size; k < (head + 1) * key_size; ++k) score += input(k, pixel) * input(keys + k, other);
+    for (int k = head * key_size; k < (head + 1) * key_size; ++k)
+      score += input(k, pixel) * input(keys + k, other);
     total += std::exp(score);
-    sum += std::exp(score) * (value(0, other) + gelu(window(layer_.foldings[0], channel, other, 1, value)));
+    sum += std::exp(score) *
+           (value(0, other) + gelu(window(layer_.foldings[0], channel, other, 1, value)));
   }
   return sum / total;
 }
@@ -104,7 +112,8 @@ double NaiveLayer::pool(int channel, int pixel) const {
   const int ratio = program_.maps[layer_.inputs[0]].side / side;
   double sum = 0;
   for (int y = pixel / side * ratio; y < (pixel / side + 1) * ratio; ++y) {
-    for (int x = pixel % side * ratio; x < (pixel % side + 1) * ratio; ++x) sum += input(channel, y * side * ratio + x);
+    for (int x = pixel % side * ratio; x < (pixel % side + 1) * ratio; ++x)
+      sum += input(channel, y * side * ratio + x);
   }
   return sum / (ratio * ratio);
 }
@@ -115,7 +124,8 @@ double NaiveLayer::upsample(int channel, int pixel) {
   const int x = pixel % side;
   const int y = pixel / side;
   const Folding& folding = layer_.foldings[0];
-  const double weight = tensor(folding.weight.name, (channel * ratio + y % ratio) * ratio + x % ratio);
+  const double weight =
+      tensor(folding.weight.name, (channel * ratio + y % ratio) * ratio + x % ratio);
   return finish(folding, channel, input(channel, y / ratio * kTokenSide + x / ratio) * weight);
 }
 
@@ -130,7 +140,8 @@ double NaiveLayer::embed(int channel) {
 double NaiveLayer::at(int channel, int pixel) {
   const std::string_view operation = layer_.kernel->operation;
   if (operation.starts_with("convolve")) {
-    const double sum = window(layer_.foldings[0], channel, pixel, 2, [&](int k, int at) { return input(k, at); });
+    const double sum =
+        window(layer_.foldings[0], channel, pixel, 2, [&](int k, int at) { return input(k, at); });
     return operation == "convolve_relu" ? std::max(sum, 0.0) : sum;
   }
   if (operation == "expand" || operation == "depthwise_gelu") {
@@ -146,7 +157,8 @@ double NaiveLayer::at(int channel, int pixel) {
   const double sum = dense(channel, pixel);
   if (operation.ends_with("_gelu")) return gelu(sum);
   if (operation == "dense_add") return sum + input(channel, pixel, 1);
-  if (operation == "dense_gate") return std::clamp(sum + 3, 0.0, 6.0) / 6 * input(channel, pixel, 1);
+  if (operation == "dense_gate")
+    return std::clamp(sum + 3, 0.0, 6.0) / 6 * input(channel, pixel, 1);
   return sum;
 }
 

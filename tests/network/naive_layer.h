@@ -12,7 +12,8 @@ class NaiveLayer {
   // The values of each map computed so far: height, width, channel.
   using Maps = std::map<MapId, std::vector<float>>;
 
-  NaiveLayer(const Program& program, const Layer& layer, const TensorSource& tensors, const Maps& maps)
+  NaiveLayer(const Program& program, const Layer& layer, const TensorSource& tensors,
+             const Maps& maps)
       : program_(program), layer_(layer), tensors_(tensors), maps_(maps) {}
 
   double at(int channel, int pixel);

@@ -32,9 +32,11 @@ void expect_each_output_written_once(const Program& program, const Phase& phase)
   for (const std::vector<Piece>& task : phase.tasks) {
     for (const auto& [index, region] : task) {
       if (index != last) continue;
-      for (int channel = region.channels.first; channel < region.channels.end(); channel += layer.kernel->panel) {
+      for (int channel = region.channels.first; channel < region.channels.end();
+           channel += layer.kernel->panel) {
         const int first = channel / layer.kernel->panel * pixels;
-        for (int pixel = region.pixels.first; pixel < region.pixels.end(); ++pixel) ++writes.at(first + pixel);
+        for (int pixel = region.pixels.first; pixel < region.pixels.end(); ++pixel)
+          ++writes.at(first + pixel);
       }
     }
   }
@@ -47,7 +49,8 @@ TEST(WorkSplit, WritesEachOutputExactlyOnce) {
       const Program program = describe_network(variant, 17, *set.table);
       for (const int threads : {1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 29, 64, kMaxThreads}) {
         SCOPED_TRACE(fmt::format("{} {} {}", set.table->target, variant.name, threads));
-        for (const Phase& phase : split_work(program, threads).phases) expect_each_output_written_once(program, phase);
+        for (const Phase& phase : split_work(program, threads).phases)
+          expect_each_output_written_once(program, phase);
       }
     }
   }
@@ -65,15 +68,20 @@ TEST(Arena, KeepsLiveMapsApartAndReusesDeadOnes) {
     const Map& map = program.maps[id];
     const Placement placement = arena.place(0, map);
     for (int pixel = 0; pixel < map.pixels(); ++pixel) {
-      const std::size_t first = placement.address / sizeof(float) + static_cast<std::size_t>(pixel) * placement.stride;
-      for (int channel = 0; channel < map.channels; ++channel) visit(owners.at(first + channel), map.storage);
+      const std::size_t first =
+          placement.address / sizeof(float) + static_cast<std::size_t>(pixel) * placement.stride;
+      for (int channel = 0; channel < map.channels; ++channel)
+        visit(owners.at(first + channel), map.storage);
     }
   };
   int overwritten = 0;
   for (const Layer& layer : program.layers) {
     each_value(layer.output, [](MapId& owner, MapId storage) { owner = storage; });
     for (const MapId input : layer.inputs) {
-      if (input != kInputMap) each_value(input, [&](MapId owner, MapId storage) { overwritten += static_cast<int>(owner != storage); });
+      if (input != kInputMap)
+        each_value(input, [&](MapId owner, MapId storage) {
+          overwritten += static_cast<int>(owner != storage);
+        });
     }
   }
   EXPECT_EQ(overwritten, 0);
@@ -104,7 +112,8 @@ TEST(ThreadPool, RunsEveryTaskOnceAndPhasesInOrder) {
 TEST(Context, GivesTheSameLogitsOnUnusualThreadCounts) {
   const auto model = Model::from_formula(kVariants[0]);
   const std::vector<float> expected = logits_of(model, 1);
-  for (const int threads : {3, 5, 7, 16, 57}) EXPECT_EQ(logits_of(model, threads), expected) << threads;
+  for (const int threads : {3, 5, 7, 16, 57})
+    EXPECT_EQ(logits_of(model, threads), expected) << threads;
 }
 
 TEST(Context, RefusesBadArguments) {
