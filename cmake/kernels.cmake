@@ -4,14 +4,27 @@ set(SBCFORMER_KERNEL_DIR "${PROJECT_BINARY_DIR}/kernels" CACHE PATH
   "Where the generator and its libraries are built; several builds can share it")
 option(SBCFORMER_PREBUILT_KERNELS "Take the libraries in SBCFORMER_KERNEL_DIR as they are" OFF)
 
-set(cpu_libraries sse41 avx avx2 avx512)
-set(halide_runtime halide_x86_64)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(cpu_libraries neon)
+  set(halide_runtime halide_aarch64)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm")
+  set(cpu_libraries neon32)
+  set(halide_runtime halide_armhf)
+else()
+  set(cpu_libraries sse41 avx avx2 avx512)
+  set(halide_runtime halide_x86_64)
+endif()
 if(SBCFORMER_GPU)
   set(gpu_libraries cuda opencl)
 endif()
 
 set(libraries ${halide_runtime} ${cpu_libraries} ${gpu_libraries})
 if(NOT SBCFORMER_PREBUILT_KERNELS)
+  if(CMAKE_CROSSCOMPILING)
+    # CMake has exported the cross compilers, but the generator runs on the host.
+    unset(ENV{CC})
+    unset(ENV{CXX})
+  endif()
   execute_process(
     COMMAND "${CMAKE_COMMAND}" -S "${PROJECT_SOURCE_DIR}/schedules" -B "${SBCFORMER_KERNEL_DIR}"
       -G "${CMAKE_GENERATOR}" "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}" --log-level=WARNING

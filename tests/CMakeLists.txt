@@ -7,4 +7,7 @@ add_subdirectory(image)
 add_subdirectory(model)
 add_subdirectory(network)
 
-add_custom_target(tests DEPENDS sbcformer sbcformer-crop image_tests model_tests network_tests allocation_test kernel_benchmarks)
+add_custom_target(tests DEPENDS sbcformer sbcformer-crop image_tests model_tests network_tests allocation_test)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_dependencies(tests kernel_benchmarks)
+endif()

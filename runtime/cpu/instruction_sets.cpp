@@ -1,10 +1,39 @@
 #include "runtime/cpu/instruction_sets.h"
 
+#include <sys/auxv.h>
+
 #include <array>
 
 #include "runtime/error.h"
 
 namespace sbcformer {
+
+#if defined(__aarch64__)
+
+extern const KernelTable neon_kernels;
+
+std::span<const InstructionSet> instruction_sets() {
+  static const std::array kSets{InstructionSet{&neon_kernels, "ARMv8.0", true}};
+  return kSets;
+}
+
+#elif defined(__arm__)
+
+extern const KernelTable neon32_kernels;
+
+std::span<const InstructionSet> instruction_sets() {
+  // The two Arm libraries need two names, but a user asks for "neon" on both.
+  static const KernelTable kTable = [] {
+    KernelTable table = neon32_kernels;
+    table.target = "neon";
+    return table;
+  }();
+  static const std::array kSets{
+      InstructionSet{&kTable, "NEON", (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0}};
+  return kSets;
+}
+
+#else
 
 extern const KernelTable sse41_kernels, avx_kernels, avx2_kernels, avx512_kernels;
 
@@ -27,6 +56,8 @@ std::span<const InstructionSet> instruction_sets() {
   }();
   return kSets;
 }
+
+#endif
 
 const KernelTable& best_cpu_kernels() {
   const std::span sets = instruction_sets();
