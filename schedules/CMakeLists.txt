@@ -18,6 +18,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(sbcformer-generate
   generate.cpp
   operations.cpp
+  cortex_a72/lane_operands.cpp
   cpu/network_kernels.cpp
   cpu/support_kernels.cpp
   cpu/weight_stream.cpp

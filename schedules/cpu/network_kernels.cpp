@@ -1,5 +1,6 @@
 // The loop nests of the network's kernels on a CPU. A kernel is serial: the runtime gives each
 // thread its own region of the output.
+#include "schedules/cortex_a72/lane_operands.h"
 #include "schedules/cpu/support_kernels.h"
 #include "schedules/cpu/weight_stream.h"
 #include "schedules/operations.h"
@@ -39,6 +40,9 @@ class CpuSchedule {
     }
     Halide::Pipeline pipeline(op_.output);
     if (op_.product) stream(pipeline);
+    if (op_.product && parameters_["lane_operands"] != 0) {
+      stage_in_lanes(pipeline, *op_.product, step_, parameters_["unroll"]);
+    }
     return pipeline;
   }
 
@@ -61,12 +65,6 @@ class CpuSchedule {
         .vectorize(c)
         .unroll(p)
         .unroll(term);
-    // NEON multiplies by a lane of a register, so one load serves a pixel for a whole step.
-    if (parameters_["lane_operands"] != 0)
-      product.operand.compute_at(product.sum, step_)
-          .store_in(MemoryType::Register)
-          .vectorize(k)
-          .unroll(p);
     if (parameters_.shape.depth == 3) product.sum.update().unroll(window);
   }
 
