@@ -8,6 +8,7 @@
 
 #include "runtime/cpu/thread_pool.h"
 #include "runtime/cpu/work_split.h"
+#include "runtime/model/variant.h"
 #include "runtime/packing.h"
 
 namespace sbcformer {
@@ -144,8 +145,11 @@ class CpuExecutor final : public Executor {
   [[nodiscard]] std::size_t first_streamed(std::span<const Piece> pieces) const {
     for (const Piece& piece : pieces) {
       const Layer& layer = program_.layers[piece.layer];
+      const std::size_t panel = piece.region.channels.first / layer.kernel->panel;
+      if (layer.heads() > 0) {
+        return (layer.first_position_bias() + panel * kTokens * kPaddedTokens) * sizeof(float);
+      }
       if (layer.foldings.empty() || layer.foldings.front().depth() == 1) continue;
-      const int panel = piece.region.channels.first / layer.kernel->panel;
       return (layer.first_weight + panel * layer.panel_floats()) * sizeof(float);
     }
     return 0;

@@ -39,7 +39,8 @@ class CpuSchedule {
       op_.output.vectorize(c, panel_width_, TailStrategy::RoundUp);
     }
     Halide::Pipeline pipeline(op_.output);
-    if (op_.product) stream(pipeline);
+    if (op_.product) stream_panels(pipeline);
+    if (op_.attention) stream_position_bias(pipeline);
     if (op_.product && parameters_["lane_operands"] != 0) {
       stage_in_lanes(pipeline, *op_.product, step_, parameters_["unroll"]);
     }
@@ -72,7 +73,9 @@ class CpuSchedule {
     Func padded = op_.padded_input;
     padded.compute_root();
     if (parameters_.shape.depth == 3) {
-      padded.bound(c, 0, 3).unroll(c);
+      padded.bound(c, 0, 3).vectorize(c).vectorize(x, lanes_);
+    } else if (parameters_.shape.depth != 0) {
+      padded.vectorize(c);
     } else {
       // Eight divides every map's channel count, and sixteen does not.
       padded.vectorize(c, std::min(lanes_, 8), TailStrategy::RoundUp);
@@ -119,12 +122,17 @@ class CpuSchedule {
         .split(c, group, c, parameters_["tile_channels"])
         .split(p, tile_, pixel_, parameters_["tile_pixels"], TailStrategy::ShiftInwards)
         .reorder(c, pixel_, tile_, group, panel_)
-        .vectorize(c)
+        .vectorize(c, lanes_)
+        .unroll(c)
         .unroll(pixel_);
     const LoopLevel each_head(a.output, panel_);
 
     a.mixed.compute_at(a.output, tile_).store_in(MemoryType::Register).vectorize(c).unroll(p);
-    a.mixed.update().reorder(c, p, a.other_grid.x, a.other_grid.y).vectorize(c).unroll(p);
+    a.mixed.update()
+        .rename(a.other_grid.y, step_)
+        .reorder(c, p, a.other_grid.x, step_)
+        .vectorize(c)
+        .unroll(p);
 
     a.local.padded.compute_at(each_head).vectorize(c).unroll(x);
     a.value.compute_at(each_head).split(c, group, c, lanes_).reorder(c, x, group, y);
@@ -147,21 +155,35 @@ class CpuSchedule {
     for (Func each : {a.highest, a.total}) each.update().reorder(p, a.others).vectorize(p);
   }
 
-  void stream(Halide::Pipeline& pipeline) {
-    const ImageParam upcoming = ports_.buffer("upcoming", 0);
-    if (parameters_["prefetches"] == 0) return;
+  [[nodiscard]] Expr tiles_in(const Expr& pixels) const {
+    const int tile = parameters_["tile_pixels"];
+    return (pixels + tile - 1) / tile;
+  }
+
+  void stream_panels(Halide::Pipeline& pipeline) {
     const OutputImageParam output = op_.output.output_buffer();
     Expr pixels = output.dim(1).extent();
     if (output.dimensions() == 3) pixels *= output.dim(2).extent();
-    const int tile = parameters_["tile_pixels"];
-    const Expr tiles = (pixels + tile - 1) / tile;
     const int step_bytes = parameters_["unroll"] * panel_width_ * 4;
-    stream_weights(pipeline, {.weights = ports_.weights(),
+    stream(pipeline, ports_.weights(), step_bytes / max(tiles_in(pixels), 1) + 1);
+  }
+
+  // The next head's table arrives while this head's values are mixed.
+  void stream_position_bias(Halide::Pipeline& pipeline) {
+    const Expr steps = panel_width_ / parameters_["tile_channels"] * tiles_in(kTokens) * kTokenSide;
+    const ImageParam position_bias = ports_.buffers().back();
+    stream(pipeline, position_bias, kTokens * kPaddedTokens * 4 / steps + 1);
+  }
+
+  void stream(Halide::Pipeline& pipeline, const ImageParam& weights, const Expr& bytes_per_step) {
+    const ImageParam upcoming = ports_.buffer("upcoming", 0);
+    if (parameters_["prefetches"] == 0) return;
+    stream_weights(pipeline, {.weights = weights,
                               .upcoming = upcoming,
-                              .first_panel = output.dim(0).min() / panel_width_,
+                              .first_panel = op_.output.output_buffer().dim(0).min() / panel_width_,
                               .panel_loop = panel_,
                               .step_loop = step_,
-                              .bytes_per_step = step_bytes / max(tiles, 1) + 1,
+                              .bytes_per_step = bytes_per_step,
                               .prefetches_per_step = parameters_["prefetches"]});
   }
 
