@@ -9,6 +9,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 include(cmake/kernels.cmake)
 add_subdirectory(runtime)
+add_subdirectory(apps/golden)
 add_subdirectory(apps/cli)
 add_subdirectory(apps/benchmarks/cost_model EXCLUDE_FROM_ALL)
 

@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 add_executable(sbcformer
   batch.cpp
   bench.cpp
+  board.cpp
   classify.cpp
   escape.cpp
   info.cpp
@@ -14,9 +15,11 @@ add_executable(sbcformer
   model_choice.cpp
   output.cpp
   prediction_printer.cpp
-  progress_bar.cpp)
+  progress_bar.cpp
+  selftest.cpp)
 target_link_libraries(sbcformer PRIVATE
-  sbcformer_image sbcformer_runtime CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+  sbcformer_golden sbcformer_image sbcformer_runtime
+  CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 # Nothing here is hot, and the parsers' templates are slow to optimise.
 target_compile_options(sbcformer PRIVATE -O1)
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "apps/cli/board.h"
 #include "apps/cli/commands.h"
 #include "apps/cli/model_choice.h"
 #include "apps/cli/output.h"
@@ -86,6 +87,7 @@ void print_as_text(const Json& report) {
                         number("peak_gmacs"));
   }
   print_line(rate);
+  if (report.contains("board")) print_board_as_text(report);
 
   if (!report.contains("layers")) return;
   print_line(fmt::format("\n{:>8} {:>8} {:>7}  layer", "ms", "G/s", "share"));
@@ -106,19 +108,18 @@ Json measure(const std::shared_ptr<const Model>& model, const Options& options) 
   const std::vector<float> input = formula_input();
   const double peak_before = best_peak(model->target());
   const std::vector<double> times = time_network(context, input, options.runs);
+  const Json board = board_report();  // At once, before the clock falls and the chip cools.
   const Statistics summary = summarize(times);
   const double peak = std::max(peak_before, best_peak(model->target())) * context.threads();
 
-  Json report{{"variant", model->variant().name},
-              {"target", model->target()},
-              {"precision", options.precision},
-              {"threads", context.threads()},
-              {"runs", options.runs},
-              {"median_ms", summary.median},
-              {"mean_ms", summary.mean},
-              {"p99_ms", summary.p99},
-              {"peak_gmacs", peak > 0 ? Json(peak / 1e9) : Json()}};
+  Json report = settings_report(*model, options);
+  report.update({{"runs", options.runs},
+                 {"median_ms", summary.median},
+                 {"mean_ms", summary.mean},
+                 {"p99_ms", summary.p99},
+                 {"peak_gmacs", peak > 0 ? Json(peak / 1e9) : Json()}});
   report.update(rate_fields(model->multiply_adds(), summary.median / 1000, peak));
+  report.update(board);
   if (options.layers) {
     for (const LayerTime& layer : median_layer_times(context, input, options.runs)) {
       Json row{{"name", layer.name}, {"median_ms", layer.seconds * 1000}};

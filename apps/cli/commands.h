@@ -23,8 +23,10 @@ struct Options {
   std::string labels;
   int top = 5;
 
-  // bench
+  // bench and selftest
   std::string variant;
+
+  // bench
   int runs = 300;
   bool layers = false;
 };
@@ -32,5 +34,6 @@ struct Options {
 ExitStatus classify(const Options& options);
 ExitStatus bench(const Options& options);
 ExitStatus info(const Options& options);
+ExitStatus selftest(const Options& options);
 
 }  // namespace sbcformer::cli

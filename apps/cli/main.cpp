@@ -23,11 +23,6 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   static const std::map<std::string, Format> formats{
       {"text", Format::kText}, {"json", Format::kJson}, {"csv", Format::kCsv}};
   CLI::App& command = *app.add_subcommand(name, description);
-  command
-      .add_option("--model", options.model,
-                  "A safetensors file (default: $SBCFORMER_MODEL, else the 17-class plant starter)")
-      ->type_name("FILE")
-      ->check(check_not_empty);
   command.add_option("--threads", options.threads, "Threads (default: the available cores)")
       ->check(CLI::Range(1, kMaxThreads));
   command.add_option("--target", options.target, "auto, or a target that 'info' lists");
@@ -42,8 +37,26 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   return command;
 }
 
+CLI::App& add_model_command(CLI::App& app, const std::string& name, const std::string& description,
+                            Options& options) {
+  CLI::App& command = add_command(app, name, description, options);
+  command
+      .add_option("--model", options.model,
+                  "A safetensors file (default: $SBCFORMER_MODEL, else the 17-class plant starter)")
+      ->type_name("FILE")
+      ->check(check_not_empty);
+  return command;
+}
+
+CLI::Option* add_variant(CLI::App& command, const std::string& description, Options& options) {
+  std::vector<std::string> variants(kVariants.size());
+  std::ranges::transform(kVariants, variants.begin(), &Variant::name);
+  return command.add_option("--variant", options.variant, description)
+      ->transform(CLI::IsMember(variants, CLI::ignore_case));
+}
+
 CLI::App& add_classify(CLI::App& app, Options& options) {
-  CLI::App& command = add_command(app, "classify", "Name what photos show", options);
+  CLI::App& command = add_model_command(app, "classify", "Name what photos show", options);
   // As a plain list, CLI11 would split a name like "[a,b]", and end the list at "--". A list that
   // is always short of values has neither fault.
   command.add_option("PATH", options.paths, "Image files, or folders of them")
@@ -62,12 +75,8 @@ CLI::App& add_classify(CLI::App& app, Options& options) {
 }
 
 CLI::App& add_bench(CLI::App& app, Options& options) {
-  CLI::App& command = add_command(app, "bench", "Time the network on this machine", options);
-  std::vector<std::string> variants(kVariants.size());
-  std::ranges::transform(kVariants, variants.begin(), &Variant::name);
-  command.add_option("--variant", options.variant, "Time this variant, with no model file")
-      ->transform(CLI::IsMember(variants, CLI::ignore_case))
-      ->excludes("--model");
+  CLI::App& command = add_model_command(app, "bench", "Time the network on this machine", options);
+  add_variant(command, "Time this variant, with no model file", options)->excludes("--model");
   command.add_option("--runs", options.runs, "Timed runs")
       ->check(CLI::Range(1, kMaxCount))
       ->capture_default_str();
@@ -81,6 +90,13 @@ CLI::App& add_bench(CLI::App& app, Options& options) {
   return command;
 }
 
+CLI::App& add_selftest(CLI::App& app, Options& options) {
+  CLI::App& command =
+      add_command(app, "selftest", "Check the network's arithmetic on this machine", options);
+  add_variant(command, "Check only this variant", options);
+  return command;
+}
+
 ExitStatus run(int argc, char** argv) {
   Options options{.threads = std::min(available_cores(), kMaxThreads)};
   CLI::App app("Image classification with SBCFormer.", "sbcformer");
@@ -89,7 +105,8 @@ ExitStatus run(int argc, char** argv) {
   const CLI::App& classify_command = add_classify(app, options);
   const CLI::App& bench_command = add_bench(app, options);
   const CLI::App& info_command =
-      add_command(app, "info", "Describe this build, this machine and the model", options);
+      add_model_command(app, "info", "Describe this build, this machine and the model", options);
+  const CLI::App& selftest_command = add_selftest(app, options);
 
   try {
     app.parse(argc, argv);
@@ -104,6 +121,7 @@ ExitStatus run(int argc, char** argv) {
   if (classify_command.parsed()) return classify(options);
   if (bench_command.parsed()) return bench(options);
   if (info_command.parsed()) return info(options);
+  if (selftest_command.parsed()) return selftest(options);
   std::cerr << app.help();
   return ExitStatus::kUsage;
 }

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "apps/cli/escape.h"
 #include "runtime/error.h"
@@ -48,6 +49,13 @@ std::string describe(const ChosenModel& chosen, const Options& options) {
                      for_terminal(chosen.name), model.variant().name, model.labels().size(),
                      model.target(), options.precision, options.threads,
                      options.threads == 1 ? "" : "s");
+}
+
+Json settings_report(const Model& model, const Options& options) {
+  return {{"variant", model.variant().name},
+          {"target", model.target()},
+          {"precision", options.precision},
+          {"threads", options.threads}};
 }
 
 }  // namespace sbcformer::cli

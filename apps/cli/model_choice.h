@@ -5,6 +5,7 @@
 #include <string>
 
 #include "apps/cli/commands.h"
+#include "apps/cli/output.h"
 #include "runtime/model.h"
 
 namespace sbcformer::cli {
@@ -19,5 +20,8 @@ ChosenModel choose_model(const Options& options);
 
 // Such as "plants-xs (SBCFormer-XS, 17 classes) on avx2, fp32, 4 threads".
 std::string describe(const ChosenModel& chosen, const Options& options);
+
+// The keys that begin a report: what ran, where and how.
+Json settings_report(const Model& model, const Options& options);
 
 }  // namespace sbcformer::cli

@@ -46,7 +46,8 @@ void CsvTable::print_row(const Json& row) {
   print_line(fmt::to_string(fmt::join(cells, ",")));
 }
 
-void print_report(Format format, const Json& report, ReportPrinter as_text, ReportPrinter as_csv) {
+void print_report(Format format, const Json& report, const ReportPrinter& as_text,
+                  const ReportPrinter& as_csv) {
   switch (format) {
     case Format::kText:
       return as_text(report);

@@ -1,6 +1,7 @@
 // Results go to standard output, and messages to standard error.
 #pragma once
 
+#include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <string_view>
 
@@ -23,10 +24,11 @@ class CsvTable {
   bool has_heading_ = false;
 };
 
-using ReportPrinter = void (*)(const Json& report);
+using ReportPrinter = std::function<void(const Json& report)>;
 
 // A report is its own JSON form.
-void print_report(Format format, const Json& report, ReportPrinter as_text, ReportPrinter as_csv);
+void print_report(Format format, const Json& report, const ReportPrinter& as_text,
+                  const ReportPrinter& as_csv);
 
 void print_message(std::string_view message);
 

@@ -4,7 +4,7 @@ add_executable(network_tests
   naive_layer.cpp
   plan_test.cpp)
 target_link_libraries(network_tests PRIVATE
-  sbcformer_runtime GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
+  sbcformer_golden sbcformer_runtime GTest::gtest_main GTest::gmock)
 gtest_discover_tests(network_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 # Apart, because it replaces operator new.

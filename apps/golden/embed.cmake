@@ -1,0 +1,32 @@
+# Writes OUTPUT, which defines golden_outputs() from the JSON files that INPUTS lists.
+
+# A JSON array of numbers as a braced list.
+function(get_numbers result json key)
+  string(JSON array GET "${json}" ${key})
+  string(REGEX REPLACE "[][ \n]" "" numbers "${array}")
+  set(${result} "{${numbers}}" PARENT_SCOPE)
+endfunction()
+
+set(source "#include \"apps/golden/outputs.h\"\n#include \"runtime/error.h\"\n\n")
+string(APPEND source "sbcformer::GoldenOutputs sbcformer::golden_outputs(std::string_view variant) {\n")
+foreach(input IN LISTS INPUTS)
+  file(READ "${input}" golden)
+  string(JSON variant GET "${golden}" variant)
+  get_numbers(logits "${golden}" logits)
+  string(APPEND source "if (variant == \"${variant}\") {\n"
+    "static constexpr float kLogits[]${logits};\nstatic constexpr GoldenBlock kBlocks[]{\n")
+  string(JSON blocks LENGTH "${golden}" layers)
+  math(EXPR last "${blocks} - 1")
+  foreach(index RANGE ${last})
+    string(JSON block GET "${golden}" layers ${index})
+    string(JSON name GET "${block}" name)
+    string(JSON rms GET "${block}" rms)
+    get_numbers(shape "${block}" hwc)
+    string(REPLACE "," "*" size "${shape}")
+    get_numbers(samples "${block}" samples)
+    string(APPEND source "{\"${name}\", std::size_t${size}, ${rms}, ${samples}},\n")
+  endforeach()
+  string(APPEND source "};\nreturn {kBlocks, kLogits};\n}\n")
+endforeach()
+string(APPEND source "throw Error(\"there are no golden outputs for {}\", variant);\n}\n")
+file(WRITE "${OUTPUT}" "${source}")
