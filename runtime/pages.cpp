@@ -20,7 +20,8 @@ Pages::Pages(std::size_t bytes, Size size) {
     mapping_ = {static_cast<std::byte*>(start), reserved};
     usable_ =
         mapping_.subspan(alignment - reinterpret_cast<std::uintptr_t>(start) % alignment, usable);
-    if (mprotect(usable_.data(), usable, PROT_READ | PROT_WRITE) == 0) {
+    // QEMU, unlike Linux, refuses to protect an empty range.
+    if (usable == 0 || mprotect(usable_.data(), usable, PROT_READ | PROT_WRITE) == 0) {
       if (size == Size::kHuge) madvise(usable_.data(), usable, MADV_HUGEPAGE);
       return;
     }

@@ -19,7 +19,8 @@ def crop_tool() -> Path:
 
 def our_crops(files: Sequence[Path]) -> list[bytes | str]:
     """Each file's crop, or its error message."""
-    run = subprocess.run([crop_tool(), *files], stdout=subprocess.PIPE, check=True)
+    emulator = os.environ.get("SBCFORMER_EMULATOR", "").split()
+    run = subprocess.run([*emulator, crop_tool(), *files], stdout=subprocess.PIPE, check=True)
     output = io.BytesIO(run.stdout)
     return [output.readline().decode().strip() or output.read(SIDE * SIDE * 3) for _ in files]
 
