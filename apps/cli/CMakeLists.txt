@@ -3,11 +3,14 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(sbcformer
+  agreement.cpp
   batch.cpp
   bench.cpp
   board.cpp
+  class_folders.cpp
   classify.cpp
   escape.cpp
+  eval.cpp
   info.cpp
   inputs.cpp
   labels_file.cpp

@@ -82,7 +82,7 @@ class SharedContext {
 
 class Worker {
  public:
-  explicit Worker(SharedContext& context) : context_(context) {}
+  Worker(SharedContext& context, bool keep_crops) : context_(context), keep_crops_(keep_crops) {}
 
   Prediction predict(const Input& input) {
     Prediction prediction{input.path, input.error};
@@ -93,6 +93,7 @@ class Worker {
       normalize(*crop_, normalized_);
       prediction.decode_ms = stopwatch.milliseconds();
       context_.run(normalized_, prediction);
+      if (keep_crops_) prediction.crop = std::make_shared<const Crop>(*crop_);
     } catch (const Error& error) {
       prediction.error = error.what();
     }
@@ -101,12 +102,13 @@ class Worker {
 
  private:
   SharedContext& context_;
+  bool keep_crops_;
   std::unique_ptr<Crop> crop_ = std::make_unique<Crop>();
   std::vector<float> normalized_ = std::vector<float>(kInputSize);
 };
 
-void work(OrderedQueue& queue, SharedContext& context) try {
-  Worker worker(context);
+void work(OrderedQueue& queue, SharedContext& context, bool keep_crops) try {
+  Worker worker(context, keep_crops);
   while (OrderedQueue::Job* job = queue.take()) queue.finish(*job, worker.predict(job->input));
 } catch (...) {
   queue.cancel();  // The others would wait for this worker's result for ever.
@@ -118,7 +120,7 @@ void work(OrderedQueue& queue, SharedContext& context) try {
 // Whole images side by side beat splitting each one: decoding is serial, and there are no barriers.
 // Threads go into a context only when there are fewer images than threads.
 void predict_all(const std::shared_ptr<const Model>& model, std::span<const std::string> paths,
-                 int threads, const PredictionSink& sink) {
+                 int threads, const PredictionSink& sink, bool keep_crops) {
   const int workers = std::max(1, static_cast<int>(count_inputs(paths, threads)));
   std::deque<SharedContext> contexts;
   for (int i = 0; i < (model->runs_on_gpu() ? 1 : workers); ++i) {
@@ -129,9 +131,9 @@ void predict_all(const std::shared_ptr<const Model>& model, std::span<const std:
   std::vector<std::future<void>> others;
   for (int i = 1; i < workers; ++i) {
     others.push_back(std::async(std::launch::async, work, std::ref(queue),
-                                std::ref(contexts[i % contexts.size()])));
+                                std::ref(contexts[i % contexts.size()]), keep_crops));
   }
-  work(queue, contexts.front());
+  work(queue, contexts.front(), keep_crops);
   for (std::future<void>& other : others) other.get();
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/image/crop.h"
 #include "runtime/model.h"
 
 namespace sbcformer::cli {
@@ -17,12 +18,14 @@ struct Prediction {
   std::vector<float> logits;
   double decode_ms = 0;
   double network_ms = 0;
+  std::shared_ptr<const Crop> crop;  // Only with `keep_crops`.
 };
 
 using PredictionSink = std::function<void(const Prediction&)>;
 
 // Calls `sink` for each input of `paths` (see Inputs) in order, from one thread at a time.
+// While it runs, no new input is started.
 void predict_all(const std::shared_ptr<const Model>& model, std::span<const std::string> paths,
-                 int threads, const PredictionSink& sink);
+                 int threads, const PredictionSink& sink, bool keep_crops = false);
 
 }  // namespace sbcformer::cli

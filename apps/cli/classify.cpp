@@ -3,7 +3,6 @@
 
 #include "apps/cli/batch.h"
 #include "apps/cli/commands.h"
-#include "apps/cli/labels_file.h"
 #include "apps/cli/model_choice.h"
 #include "apps/cli/output.h"
 #include "apps/cli/prediction_printer.h"
@@ -14,10 +13,7 @@ namespace sbcformer::cli {
 
 ExitStatus classify(const Options& options) {
   const ChosenModel chosen = choose_model(options);
-  const std::vector<std::string>& own_labels = chosen.model->labels();
-  PredictionPrinter printer(options, options.labels.empty()
-                                         ? own_labels
-                                         : read_labels(options.labels, own_labels.size()));
+  PredictionPrinter printer(options, choose_labels(*chosen.model, options));
 
   const bool as_text = options.format == Format::kText;
   if (as_text) print_line(describe(chosen, options));

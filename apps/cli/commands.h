@@ -23,6 +23,9 @@ struct Options {
   std::string labels;
   int top = 5;
 
+  // eval
+  std::string folder;
+
   // bench and selftest
   std::string variant;
 
@@ -32,6 +35,7 @@ struct Options {
 };
 
 ExitStatus classify(const Options& options);
+ExitStatus eval(const Options& options);
 ExitStatus bench(const Options& options);
 ExitStatus info(const Options& options);
 ExitStatus selftest(const Options& options);

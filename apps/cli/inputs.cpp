@@ -25,6 +25,8 @@ bool is_wanted(const fs::directory_entry& entry) {
   return std::ranges::any_of(kImageExtensions, matches) || entry.is_directory(ignored);
 }
 
+}  // namespace
+
 std::vector<std::string> wanted_names(const fs::path& folder) {
   std::vector<std::string> names;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
@@ -33,8 +35,6 @@ std::vector<std::string> wanted_names(const fs::path& folder) {
   std::ranges::sort(names, std::greater());
   return names;
 }
-
-}  // namespace
 
 std::optional<Input> Inputs::next() {
   if (auto input = next_in_open_folders()) return input;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,6 +36,9 @@ class Inputs {
   std::span<const std::string> paths_;
   std::vector<OpenFolder> open_folders_;
 };
+
+// The subfolders and images directly in a folder, last first. Throws filesystem_error.
+std::vector<std::string> wanted_names(const std::filesystem::path& folder);
 
 // Stops counting at `limit`.
 std::size_t count_inputs(std::span<const std::string> paths, std::size_t limit);

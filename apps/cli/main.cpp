@@ -55,6 +55,12 @@ CLI::Option* add_variant(CLI::App& command, const std::string& description, Opti
       ->transform(CLI::IsMember(variants, CLI::ignore_case));
 }
 
+void add_labels(CLI::App& command, Options& options) {
+  command.add_option("--labels", options.labels, "Class names, one a line, in UTF-8")
+      ->type_name("FILE")
+      ->check(check_not_empty);
+}
+
 CLI::App& add_classify(CLI::App& app, Options& options) {
   CLI::App& command = add_model_command(app, "classify", "Name what photos show", options);
   // As a plain list, CLI11 would split a name like "[a,b]", and end the list at "--". A list that
@@ -67,10 +73,18 @@ CLI::App& add_classify(CLI::App& app, Options& options) {
   command.add_option("--top", options.top, "How many labels to print")
       ->check(CLI::Range(1, kMaxCount))
       ->capture_default_str();
-  command.add_option("--labels", options.labels, "Class names, one a line, in UTF-8")
-      ->type_name("FILE")
-      ->check(check_not_empty);
+  add_labels(command, options);
   command.add_flag("--logits", options.logits, "Print logits too");
+  return command;
+}
+
+CLI::App& add_eval(CLI::App& app, Options& options) {
+  CLI::App& command =
+      add_model_command(app, "eval", "Measure accuracy on labelled photos", options);
+  command.add_option("FOLDER", options.folder, "A folder with one subfolder a class")
+      ->required()
+      ->check(check_not_empty);
+  add_labels(command, options);
   return command;
 }
 
@@ -103,6 +117,7 @@ ExitStatus run(int argc, char** argv) {
   app.set_version_flag("--version", "sbcformer " SBCFORMER_VERSION);
   app.require_subcommand(0, 1);
   const CLI::App& classify_command = add_classify(app, options);
+  const CLI::App& eval_command = add_eval(app, options);
   const CLI::App& bench_command = add_bench(app, options);
   const CLI::App& info_command =
       add_model_command(app, "info", "Describe this build, this machine and the model", options);
@@ -119,6 +134,7 @@ ExitStatus run(int argc, char** argv) {
   }
 
   if (classify_command.parsed()) return classify(options);
+  if (eval_command.parsed()) return eval(options);
   if (bench_command.parsed()) return bench(options);
   if (info_command.parsed()) return info(options);
   if (selftest_command.parsed()) return selftest(options);

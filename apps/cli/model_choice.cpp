@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/escape.h"
+#include "apps/cli/labels_file.h"
 #include "runtime/error.h"
 
 namespace sbcformer::cli {
@@ -41,6 +42,11 @@ ChosenModel choose_model(const Options& options) {
         "--model FILE loads another.";
   }
   return chosen;
+}
+
+std::vector<std::string> choose_labels(const Model& model, const Options& options) {
+  if (options.labels.empty()) return model.labels();
+  return read_labels(options.labels, model.labels().size());
 }
 
 std::string describe(const ChosenModel& chosen, const Options& options) {

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "apps/cli/commands.h"
 #include "apps/cli/output.h"
@@ -17,6 +18,9 @@ struct ChosenModel {
 };
 
 ChosenModel choose_model(const Options& options);
+
+// Those of --labels, else the model's own.
+std::vector<std::string> choose_labels(const Model& model, const Options& options);
 
 // Such as "plants-xs (SBCFormer-XS, 17 classes) on avx2, fp32, 4 threads".
 std::string describe(const ChosenModel& chosen, const Options& options);

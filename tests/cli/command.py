@@ -7,10 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 STARTER = ROOT / "models/plants-xs.safetensors"
 SAMPLE = ROOT / "docs/samples/dandelion.jpg"
+PLANTS = ROOT.parent / "shared/plants/val"
 TOLERANCE = 1e-4
+
+needs_plants = pytest.mark.skipif(not PLANTS.is_dir(), reason="the photos are not in ../shared")
 
 
 def binary() -> Path:

@@ -9,10 +9,8 @@ from typing import Any
 
 import numpy as np
 import pytest
-from command import ROOT, SAMPLE, classify_sample, records, run
+from command import SAMPLE, classify_sample, records, run
 from PIL import Image
-
-PLANTS = ROOT.parent / "shared/plants/val"
 
 
 def make_images(folder: Path, *names: str) -> list[str]:
@@ -156,15 +154,3 @@ def test_wrong_usage_gives_status_2(arguments: str) -> None:
     result = run(*arguments.split(), status=2)
     assert result.stdout == ""
     assert "--help" in result.stderr
-
-
-@pytest.mark.skipif(not PLANTS.is_dir(), reason="the labelled photos are not in ../shared")
-def test_the_starter_has_the_accuracy_on_its_card() -> None:
-    found = records("classify", PLANTS)
-    hits = np.array(
-        [
-            [guess["label"] == Path(record["input"]).parent.name for guess in record["top"]]
-            for record in found
-        ]
-    )
-    assert (len(found), hits[:, 0].sum(), hits.sum()) == (540, 483, 536)

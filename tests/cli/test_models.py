@@ -6,18 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from command import SAMPLE, STARTER, TOLERANCE, binary, classify_sample, records, run
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
+from starter import save_starter
 
 TENSOR = "sbcformer_blocks.1.trans_blocks.MAttn_2.mlp.fc1.weight"
-
-
-def save_starter(folder: Path, changes: dict[str, np.ndarray | None], labels: str = "") -> Path:
-    """Saves it as fp32. None removes a tensor."""
-    tensors = {name: values.astype(np.float32) for name, values in load_file(STARTER).items()}
-    kept = {name: values for name, values in (tensors | changes).items() if values is not None}
-    file = folder / "changed.safetensors"
-    save_file(kept, file, {"labels": labels} if labels else None)
-    return file
 
 
 def test_fp32_and_unused_tensors_change_nothing(tmp_path: Path) -> None:

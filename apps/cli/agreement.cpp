@@ -1,0 +1,35 @@
+#include "apps/cli/agreement.h"
+
+#include <algorithm>
+
+#include "apps/cli/stopwatch.h"
+
+namespace sbcformer::cli {
+namespace {
+
+constexpr std::size_t kPhotosPerBurst = 64;  // Their crops take 9 MiB.
+
+std::ptrdiff_t likeliest(std::span<const float> logits) {
+  return std::ranges::max_element(logits) - logits.begin();
+}
+
+}  // namespace
+
+void Agreement::add(const Prediction& prediction) {
+  waiting_.push_back(prediction);
+  if (waiting_.size() == kPhotosPerBurst) catch_up();
+}
+
+std::size_t Agreement::catch_up() {
+  const Stopwatch stopwatch;
+  std::vector<float> input(kInputSize);
+  for (const Prediction& prediction : waiting_) {
+    normalize(*prediction.crop, input);
+    if (likeliest(context_.run(input)) == likeliest(prediction.logits)) ++agreed_;
+  }
+  waiting_.clear();
+  milliseconds_ += stopwatch.milliseconds();
+  return agreed_;
+}
+
+}  // namespace sbcformer::cli

@@ -1,0 +1,62 @@
+#include "apps/cli/class_folders.h"
+
+#include <algorithm>
+
+#include "apps/cli/inputs.h"
+#include "runtime/error.h"
+
+namespace sbcformer::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> sorted_subfolders(const fs::path& root) try {
+  std::vector<std::string> names = wanted_names(root);
+  std::ranges::sort(names);
+  if (names.empty()) throw Error("{}: there must be one subfolder a class", root.string());
+  for (const std::string& name : names) {
+    if (!fs::is_directory(root / name)) {
+      throw Error("{}: this photo has no class; move it into the subfolder of its class",
+                  (root / name).string());
+    }
+  }
+  return names;
+} catch (const fs::filesystem_error& error) {
+  throw Error("{}: cannot read the folder: {}", root.string(), error.code().message());
+}
+
+std::size_t class_named(const std::string& name, std::span<const std::string> labels) {
+  const auto matches = std::ranges::count(labels, name);
+  if (matches == 0) {
+    throw Error("the subfolder '{}' is not among the labels, though others are; see 'info'", name);
+  }
+  if (matches > 1) {
+    throw Error("the subfolder '{}' matches {} classes; tell them apart with --labels FILE", name,
+                matches);
+  }
+  return std::ranges::find(labels, name) - labels.begin();
+}
+
+}  // namespace
+
+ClassFolders::ClassFolders(fs::path root, std::span<const std::string> labels)
+    : root_(std::move(root)) {
+  const std::vector<std::string> names = sorted_subfolders(root_);
+  matched_by_name_ = std::ranges::find_first_of(names, labels) != names.end();
+  if (!matched_by_name_ && names.size() != labels.size()) {
+    throw Error(
+        "{}: no subfolder is named after a label, and {} subfolders cannot stand for {} classes in "
+        "order; rename them, or pass --labels FILE",
+        root_.string(), names.size(), labels.size());
+  }
+  for (const std::string& name : names) {
+    classes_[name] = matched_by_name_ ? class_named(name, labels) : paths_.size();
+    paths_.push_back((root_ / name).string());
+  }
+}
+
+std::size_t ClassFolders::class_of(const fs::path& photo) const {
+  return classes_.at(photo.lexically_relative(root_).begin()->string());
+}
+
+}  // namespace sbcformer::cli

@@ -1,0 +1,32 @@
+// Which of a model's classes each subfolder of a labelled folder holds.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sbcformer::cli {
+
+// Subfolders match labels by name. If none does and there is one for each class, they match in
+// byte order, as ImageNet's WordNet ids do.
+class ClassFolders {
+ public:
+  // Throws Error rather than guess.
+  ClassFolders(std::filesystem::path root, std::span<const std::string> labels);
+
+  [[nodiscard]] const std::vector<std::string>& paths() const { return paths_; }
+  [[nodiscard]] bool matched_by_name() const { return matched_by_name_; }
+  // `photo` is at any depth under one of paths().
+  [[nodiscard]] std::size_t class_of(const std::filesystem::path& photo) const;
+
+ private:
+  std::filesystem::path root_;
+  std::vector<std::string> paths_;
+  std::map<std::string, std::size_t> classes_;  // By subfolder name.
+  bool matched_by_name_ = false;
+};
+
+}  // namespace sbcformer::cli

@@ -1,0 +1,133 @@
+"""sbcformer eval: which class a subfolder holds, and what is counted."""
+
+import csv
+import io
+import os
+import pty
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+from command import PLANTS, SAMPLE, classify_sample, needs_plants, records, run
+from starter import save_starter, starter_tensors
+
+
+def fill(folder: Path, *subfolders: str) -> Path:
+    """Puts one more copy of the sample in each."""
+    for number, name in enumerate(subfolders):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        shutil.copy(SAMPLE, folder / name / f"{number}.jpg")
+    return folder
+
+
+def evaluate(*arguments: object, **options: Any) -> dict[str, Any]:
+    (report,) = records("eval", *arguments, **options)
+    return report
+
+
+@pytest.fixture
+def ranked(tmp_path: Path) -> Path:
+    """Four photos, filed under the sample's first, second, fifth and sixth guesses."""
+    guesses = [guess["label"] for guess in classify_sample("--top", 6)["top"]]
+    return fill(tmp_path / "photos", f"{guesses[0]}/nested", guesses[1], guesses[4], guesses[5])
+
+
+@needs_plants
+def test_the_starter_has_the_accuracy_on_its_card() -> None:
+    report = evaluate(PLANTS)
+    assert (report["images"], report["top1"], report["top5"]) == (540, 483 / 540, 536 / 540)
+
+
+@pytest.mark.parametrize("spelling", [".", "./", "../photos//"])
+def test_subfolders_match_labels_by_name(ranked: Path, spelling: str) -> None:
+    fill(ranked, ".hidden")
+    (ranked / "notes.txt").touch()
+    report = evaluate(spelling, "--threads", 3, cwd=ranked)
+    expected = {"images": 4, "top1": 0.25, "top5": 0.75, "classes": 4, "matched_by": "name"}
+    assert {key: report[key] for key in expected} == expected
+    assert "agreement" not in report
+
+
+def test_text_and_csv_carry_the_same_figures(ranked: Path) -> None:
+    _, counts, top1, top5, speed = run("eval", ranked).stdout.splitlines()
+    assert counts == "4 evaluated and 0 failed in 4 of the classes, matched by name"
+    assert [top1.split()[0], *top1.split()[2:]] == ["25.00%", "top-1", "(1)"]
+    assert [top5.split()[0], *top5.split()[2:]] == ["75.00%", "top-5", "(3)"]
+    assert "images/s" in speed
+    (row,) = csv.DictReader(io.StringIO(run("eval", ranked, "--format", "csv").stdout))
+    assert list(row) == list(evaluate(ranked))
+    assert (row["top1"], row["top5"]) == ("0.25", "0.75")
+
+
+def test_wordnet_ids_match_in_sorted_order(tmp_path: Path) -> None:
+    starter = starter_tensors()
+    # The classes are daisy, dandelion and lantana.
+    head = {name: starter[name][4:7] for name in ("head.weight", "head.bias")}
+    folder = fill(tmp_path / "val", "n15075141", "n02084071", "n02084071", "n01440764")
+    arguments = folder, "--model", save_starter(tmp_path, head)
+    report = evaluate(*arguments)
+    assert (report["top1"], report["top5"], report["matched_by"]) == (0.5, 1, "order")
+    assert "sorted order" in run("eval", *arguments).stderr
+
+
+def test_a_tie_goes_to_the_lower_class(tmp_path: Path) -> None:
+    starter = starter_tensors()
+    head = {name: np.zeros_like(starter[name]) for name in ("head.weight", "head.bias")}
+    folder = fill(tmp_path / "val", "0", "4", "5", "10")
+    report = evaluate(folder, "--model", save_starter(tmp_path, head))
+    assert (report["top1"], report["top5"]) == (0.25, 0.5)
+
+
+def test_a_labels_file_names_the_subfolders(tmp_path: Path) -> None:
+    labels = tmp_path / "labels.txt"
+    labels.write_text("weed\n" * 5 + "pissenlit\n" + "weed\n" * 11)
+    folder = fill(tmp_path / "val", "pissenlit")
+    assert evaluate(folder, "--labels", labels)["top1"] == 1
+    fill(folder, "weed")
+    assert "'weed' matches 16 classes" in run("eval", folder, "--labels", labels, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("subfolders", "message"),
+    [
+        ([], "one subfolder a class"),
+        (["rose", "."], "1.jpg: this photo has no class"),
+        (["rose", "tulip\x1b[2J"], r"'tulip\x1b[2J' is not among the labels"),
+        (["rose", *"abcdefghijklmnop"], "'a' is not among the labels"),
+        (["cat", "dog"], "2 subfolders cannot stand for 17 classes"),
+    ],
+    ids=["empty", "loose photo", "unknown name", "17 with one known name", "wrong count"],
+)
+def test_an_unclear_layout_is_refused(tmp_path: Path, subfolders: list[str], message: str) -> None:
+    result = run("eval", fill(tmp_path, *subfolders), status=1)
+    assert message in result.stderr
+    assert not result.stdout
+
+
+def test_the_folder_must_be_one(tmp_path: Path) -> None:
+    for path in tmp_path / "absent", SAMPLE:
+        assert f"{path}: cannot read the folder" in run("eval", path, status=1).stderr
+    run("eval", status=2)
+
+
+def test_bad_inputs_are_reported_and_left_out(tmp_path: Path) -> None:
+    (tmp_path / "rose").mkdir()
+    (tmp_path / "tulip").mkdir()
+    (tmp_path / "tulip/bad.jpg").touch()
+    messages = run("eval", tmp_path, status=1).stderr
+    assert "rose: there are no images" in messages
+    assert "bad.jpg: the file is empty" in messages
+    assert evaluate(tmp_path, status=1)["top1"] is None
+    report = evaluate(fill(tmp_path, "dandelion"), status=1)
+    assert (report["images"], report["failed"], report["top1"]) == (1, 2, 1)
+
+
+def test_only_a_terminal_gets_a_progress_bar(ranked: Path) -> None:
+    assert not run("eval", ranked).stderr
+    screen, terminal = pty.openpty()
+    run("eval", ranked, stderr=terminal)
+    os.close(terminal)
+    with os.fdopen(screen, "rb") as shown:
+        assert b" 1/4, " in shown.read1()
