@@ -2,6 +2,7 @@
 
 #include <sys/auxv.h>
 
+#include <algorithm>
 #include <array>
 
 #include "runtime/error.h"
@@ -61,9 +62,9 @@ std::span<const InstructionSet> instruction_sets() {
 
 const KernelTable& best_cpu_kernels() {
   const std::span sets = instruction_sets();
-  for (auto set = sets.rbegin(); set != sets.rend(); ++set) {
-    if (set->supported) return *set->table;
-  }
+  const auto best =
+      std::find_if(sets.rbegin(), sets.rend(), [](const auto& set) { return set.supported; });
+  if (best != sets.rend()) return *best->table;
   throw Error("this processor lacks {}, the least that sbcformer needs", sets.front().requirement);
 }
 
