@@ -30,11 +30,11 @@ inline Func as_grid(const Func& pixels, int side) {
   return grid;
 }
 
-inline Func zero_padded(const Func& grid, int side) {
+inline Func zero_padded(const Func& grid, int side, const Expr& zero = 0.0F) {
   const auto inside = [&](const Var& v) { return Halide::likely(v >= 0 && v < side); };
   Func padded("padded");
   padded(c, x, y) =
-      select(inside(y) && inside(x), grid(c, clamp(x, 0, side - 1), clamp(y, 0, side - 1)), 0.0F);
+      select(inside(y) && inside(x), grid(c, clamp(x, 0, side - 1), clamp(y, 0, side - 1)), zero);
   return padded;
 }
 

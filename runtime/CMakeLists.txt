@@ -21,6 +21,7 @@ add_library(sbcformer_runtime STATIC
   packing.cpp
   pages.cpp
   program_builder.cpp
+  quantizing.cpp
   targets.cpp
   tensor_table.cpp)
 target_link_libraries(sbcformer_runtime PUBLIC sbcformer_cpu_kernels sbcformer_model_files)

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/precision.h"
 #include "runtime/program.h"
 
 namespace sbcformer {
@@ -42,6 +43,6 @@ struct Target {
 };
 
 // Takes "auto" too. Throws Error for a target that is unknown or cannot run here.
-const Target& usable_target(std::string_view name);
+Target usable_target(std::string_view name, Precision precision = Precision::kFp32);
 
 }  // namespace sbcformer

@@ -27,6 +27,18 @@ void add_map(KernelCall& call, const Placement& placement, int side, const Regio
   }
 }
 
+void add_codes(KernelCall& call, const Layer& layer, Address weights) {
+  const int panel = layer.kernel->panel;
+  const int group = layer.kernel->group;
+  call.add(
+      weights + (layer.first_weight + std::size_t{1} * layer.float_rows() * panel) * sizeof(float),
+      {{0, group, 1},
+       {0, panel, group},
+       {0, layer.foldings.front().terms() / group, group * panel},
+       {0, layer.panels(), static_cast<int>(layer.panel_floats() * sizeof(float))}});
+  call.add(weights + layer.end_of_panels() * sizeof(float), {{0, layer.shape.depth, 1}});
+}
+
 }  // namespace
 
 void KernelContext::fail(std::string_view message) noexcept {
@@ -87,11 +99,12 @@ void bind_layer(KernelCall& call, const Program& program, const Layer& layer,
     const int panel = layer.kernel->panel;
     call.add(operands.weights + layer.first_weight * sizeof(float),
              {{0, panel, 1},
-              {0, layer.panel_rows(), panel},
+              {0, layer.float_rows(), panel},
               {0, layer.panels(), static_cast<int>(layer.panel_floats())}});
   }
+  if (layer.is_int8()) add_codes(call, layer, operands.weights);
   if (layer.heads() > 0) {
-    call.add(operands.weights + layer.first_position_bias() * sizeof(float),
+    call.add(operands.weights + layer.end_of_panels() * sizeof(float),
              {{0, kPaddedTokens, 1},
               {0, kTokens, kPaddedTokens},
               {0, layer.heads(), kTokens * kPaddedTokens}});

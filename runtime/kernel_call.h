@@ -48,8 +48,8 @@ class KernelCall {
   void run(KernelContext& context) noexcept;
 
  private:
-  static constexpr int kMaxBuffers = 6;
-  static constexpr int kMaxDimensions = 3;
+  static constexpr int kMaxBuffers = 7;
+  static constexpr int kMaxDimensions = 4;
 
   const Kernel* kernel_;
   int count_ = 0;

@@ -9,24 +9,26 @@
 
 namespace sbcformer {
 
-std::shared_ptr<const Model> Model::load(const std::filesystem::path& file,
-                                         std::string_view target) {
-  usable_target(target);  // Its errors are not the file's.
+std::shared_ptr<const Model> Model::load(const std::filesystem::path& file, std::string_view target,
+                                         Precision precision) {
+  usable_target(target, precision);  // Its errors are not the file's.
   try {
-    return std::make_shared<const Model>(*open_safetensors(file), target);
+    return std::make_shared<const Model>(*open_safetensors(file), target, precision);
   } catch (const Error& error) {
     throw Error("cannot load the model {}: {}", file.string(), error.what());
   }
 }
 
-std::shared_ptr<const Model> Model::from_formula(const Variant& variant, std::string_view target) {
-  const Program program = describe_network(variant, kFormulaClasses, *usable_target(target).table);
-  return std::make_shared<const Model>(FormulaTensors(tensor_table(program)), target);
+std::shared_ptr<const Model> Model::from_formula(const Variant& variant, std::string_view target,
+                                                 Precision precision) {
+  const Program program =
+      describe_network(variant, kFormulaClasses, *usable_target(target, precision).table);
+  return std::make_shared<const Model>(FormulaTensors(tensor_table(program)), target, precision);
 }
 
-Model::Model(const TensorSource& tensors, std::string_view target)
-    : variant_(variant_of(tensors)), labels_(tensors.labels()) {
-  const Target& chosen = usable_target(target);
+Model::Model(const TensorSource& tensors, std::string_view target, Precision precision)
+    : variant_(variant_of(tensors)), labels_(tensors.labels()), precision_(precision) {
+  const Target chosen = usable_target(target, precision);
   const int classes = classes_of(tensors);
   target_ = chosen.table->target;
   runs_on_gpu_ = chosen.is_gpu;

@@ -11,6 +11,7 @@
 
 #include "runtime/model/tensor_source.h"
 #include "runtime/model/variant.h"
+#include "runtime/precision.h"
 
 namespace sbcformer {
 
@@ -21,12 +22,15 @@ class Model {
  public:
   // `target` is "auto" or a name from targets(). These throw Error.
   static std::shared_ptr<const Model> load(const std::filesystem::path& file,
-                                           std::string_view target = "auto");
+                                           std::string_view target = "auto",
+                                           Precision precision = Precision::kFp32);
   // A 1000-class model on the golden outputs' formula weights, for benchmarks and tests.
   static std::shared_ptr<const Model> from_formula(const Variant& variant,
-                                                   std::string_view target = "auto");
+                                                   std::string_view target = "auto",
+                                                   Precision precision = Precision::kFp32);
 
-  Model(const TensorSource& tensors, std::string_view target);
+  Model(const TensorSource& tensors, std::string_view target,
+        Precision precision = Precision::kFp32);
   ~Model();
 
   [[nodiscard]] const Variant& variant() const { return variant_; }
@@ -34,6 +38,7 @@ class Model {
   [[nodiscard]] const std::vector<std::string>& labels() const { return labels_; }
   // Never "auto".
   [[nodiscard]] std::string_view target() const { return target_; }
+  [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] bool runs_on_gpu() const { return runs_on_gpu_; }
   [[nodiscard]] std::int64_t multiply_adds() const;
   [[nodiscard]] std::size_t packed_bytes() const;
@@ -43,6 +48,7 @@ class Model {
 
   Variant variant_{};
   std::vector<std::string> labels_;
+  Precision precision_;
   std::string_view target_;
   bool runs_on_gpu_ = false;
   std::unique_ptr<const Program> program_;

@@ -6,6 +6,7 @@
 
 #include "runtime/error.h"
 #include "runtime/model/variant.h"
+#include "runtime/quantizing.h"
 
 namespace sbcformer {
 namespace {
@@ -77,7 +78,7 @@ void fold_layer_norm(const PanelRows& rows, std::span<const float> weight,
 }
 
 void pack_folding(const Layer& layer, const Folding& folding, const TensorSource& tensors,
-                  float* first_row) {
+                  float* first_row, std::size_t panel_floats) {
   const int width = layer.kernel->panel;
   const int depth = folding.depth();
   const int taps = folding.taps();
@@ -96,7 +97,7 @@ void pack_folding(const Layer& layer, const Folding& folding, const TensorSource
     const int channels = std::min(width, folding.channels() - first);
     tensors.read(folding.weight.name, first * terms, std::span(source).first(channels * terms));
 
-    const PanelRows rows{first_row + panel * layer.panel_floats(), width};
+    const PanelRows rows{first_row + panel * panel_floats, width};
     std::copy_n(&after.shift[first], channels, rows.bias);
     const float* scale = &after.scale[first];
     for (int k = 0; k < depth; ++k) {
@@ -129,10 +130,17 @@ void pack_position_bias(const Layer& layer, const TensorSource& tensors, float* 
 void pack_layer(const Layer& layer, const TensorSource& tensors, float* packed) {
   float* first_row = packed + layer.first_weight;
   for (const Folding& folding : layer.foldings) {
-    pack_folding(layer, folding, tensors, first_row);
-    first_row += std::ptrdiff_t{1 + folding.terms()} * layer.kernel->panel;
+    if (layer.is_int8() && &folding == layer.foldings.data()) {
+      const std::size_t panel_floats = std::size_t{1U + folding.terms()} * layer.kernel->panel;
+      std::vector<float> folded(panel_floats * layer.panels());
+      pack_folding(layer, folding, tensors, folded.data(), panel_floats);
+      quantize_weights(layer, folded.data(), packed);
+    } else {
+      pack_folding(layer, folding, tensors, first_row, layer.panel_floats());
+    }
+    first_row += std::ptrdiff_t{layer.rows_of(folding)} * layer.kernel->panel;
   }
-  if (layer.heads() > 0) pack_position_bias(layer, tensors, packed + layer.first_position_bias());
+  if (layer.heads() > 0) pack_position_bias(layer, tensors, packed + layer.end_of_panels());
 }
 
 void pack_weights(const Program& program, const TensorSource& tensors, float* packed) {

@@ -5,7 +5,7 @@
 
 namespace sbcformer {
 
-// `packed` is the program's weight_floats(), zeroed. Only one panel of a tensor is read at a time.
+// `packed` is the program's weight_floats(), zeroed. At most one tensor is resident beside it.
 void pack_layer(const Layer& layer, const TensorSource& tensors, float* packed);
 void pack_weights(const Program& program, const TensorSource& tensors, float* packed);
 

@@ -4,14 +4,22 @@
 
 namespace sbcformer {
 
-int Layer::panel_rows() const {
+int Layer::rows_of(const Folding& folding) const {
+  return is_int8() && &folding == foldings.data() ? 2 + parts() : 1 + folding.terms();
+}
+
+int Layer::float_rows() const {
   int rows = 0;
-  for (const Folding& folding : foldings) rows += 1 + folding.terms();
+  for (const Folding& folding : foldings) rows += rows_of(folding);
   return rows;
 }
 
+int Layer::panel_rows() const {
+  return float_rows() + (is_int8() ? foldings.front().terms() / 4 : 0);
+}
+
 std::size_t Layer::end_of_weights() const {
-  return first_position_bias() + static_cast<std::size_t>(heads()) * kTokens * kPaddedTokens;
+  return end_of_panels() + (is_int8() ? shape.depth : heads() * kTokens * kPaddedTokens);
 }
 
 }  // namespace sbcformer

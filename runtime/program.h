@@ -70,6 +70,12 @@ struct Layer {
   std::size_t first_weight = 0;  // In floats, within the packed weights.
 
   [[nodiscard]] int panels() const { return divide_up(shape.channels, kernel->panel); }
+  [[nodiscard]] bool is_int8() const { return kernel->group > 0; }
+  // How many scales the activations of one int8 sum have: one for each row of its window.
+  [[nodiscard]] int parts() const { return foldings.front().taps() > 1 ? 3 : 1; }
+  // A row is a panel's width in floats. The first few hold floats, and any others int8 codes.
+  [[nodiscard]] int rows_of(const Folding& folding) const;
+  [[nodiscard]] int float_rows() const;
   [[nodiscard]] int panel_rows() const;
   [[nodiscard]] std::size_t panel_floats() const {
     return static_cast<std::size_t>(panel_rows()) * kernel->panel;
@@ -77,8 +83,8 @@ struct Layer {
   [[nodiscard]] int heads() const {
     return position_bias.shape.empty() ? 0 : static_cast<int>(position_bias.shape[0]);
   }
-  // The position bias follows the panels.
-  [[nodiscard]] std::size_t first_position_bias() const {
+  // The position bias, or an int8 layer's balance, follows the panels.
+  [[nodiscard]] std::size_t end_of_panels() const {
     return first_weight + panels() * panel_floats();
   }
   [[nodiscard]] std::size_t end_of_weights() const;

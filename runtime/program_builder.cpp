@@ -82,7 +82,11 @@ Layer ProgramBuilder::layer_of(std::vector<MapId> inputs, std::vector<Folding> f
 }
 
 MapId ProgramBuilder::append(std::string_view operation, Layer layer) {
-  layer.kernel = find_kernel(*program_.table, operation, layer.shape);
+  // The first convolution and the head are little work and much of the error, so they stay in fp32.
+  if (layer.inputs.front() != kInputMap && layer.shape.side > 1) {
+    layer.kernel = find_kernel(*program_.table, operation, layer.shape, /*int8=*/true);
+  }
+  if (layer.kernel == nullptr) layer.kernel = find_kernel(*program_.table, operation, layer.shape);
   if (layer.kernel == nullptr) {
     throw Error("the {} target has no {} kernel for side {}, depth {} and {} channels",
                 program_.table->target, operation, layer.shape.side, layer.shape.depth,

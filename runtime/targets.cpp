@@ -14,29 +14,26 @@
 namespace sbcformer {
 namespace {
 
-const std::vector<Target>& built_targets() {
-  static const std::vector<Target> kTargets = [] {
-    std::vector<Target> all;
-    for (const InstructionSet& set : instruction_sets()) {
-      const auto probe = [&set] {
-        if (!set.supported)
-          throw Error("this processor or its OS does not support {}", set.requirement);
-        return std::string();
-      };
-      all.push_back({set.table, false, probe, make_cpu_backend});
-    }
-    std::ranges::copy(gpu_targets(), std::back_inserter(all));
-    return all;
-  }();
-  return kTargets;
+std::vector<Target> built_targets(Precision precision) {
+  std::vector<Target> all;
+  for (const InstructionSet& set : instruction_sets(precision)) {
+    const auto probe = [&set] {
+      if (!set.supported)
+        throw Error("this processor or its OS does not support {}", set.requirement);
+      return std::string();
+    };
+    all.push_back({set.table, false, probe, make_cpu_backend});
+  }
+  if (precision == Precision::kFp32) std::ranges::copy(gpu_targets(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace
 
-const Target& usable_target(std::string_view name) {
-  if (name == "auto") name = best_cpu_target();
+Target usable_target(std::string_view name, Precision precision) {
+  if (name == "auto") name = best_cpu_target(precision);
   std::vector<std::string_view> names;
-  for (const Target& target : built_targets()) {
+  for (const Target& target : built_targets(precision)) {
     names.push_back(target.table->target);
     if (name != names.back()) continue;
     try {
@@ -46,15 +43,16 @@ const Target& usable_target(std::string_view name) {
     }
     return target;
   }
-  const bool is_gpu = name == "cuda" || name == "opencl";
-  throw Error("this build has no target {}; it has {}{}", name, fmt::join(names, ", "),
-              is_gpu ? ". The gpu preset adds cuda and opencl" : "");
+  const bool is_gpu = precision == Precision::kFp32 && (name == "cuda" || name == "opencl");
+  throw Error("this build has no target {} for {}; it has {}{}", name, name_of(precision),
+              fmt::join(names, ", "), is_gpu ? ". The gpu preset adds cuda and opencl" : "");
 }
 
-std::vector<TargetStatus> targets() {
+std::vector<TargetStatus> targets(Precision precision) {
   std::vector<TargetStatus> statuses;
-  for (const Target& target : built_targets()) {
-    TargetStatus& status = statuses.emplace_back(TargetStatus{target.table->target, target.is_gpu});
+  for (const Target& target : built_targets(precision)) {
+    TargetStatus& status =
+        statuses.emplace_back(TargetStatus{target.table->target, precision, target.is_gpu});
     try {
       status.detail = target.probe();
       status.usable = true;
@@ -65,8 +63,8 @@ std::vector<TargetStatus> targets() {
   return statuses;
 }
 
-std::string_view best_cpu_target() {
-  return best_cpu_kernels().target;
+std::string_view best_cpu_target(Precision precision) {
+  return best_cpu_kernels(precision).target;
 }
 
 double measure_peak(std::string_view target) {

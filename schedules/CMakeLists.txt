@@ -19,6 +19,7 @@ add_executable(sbcformer-generate
   generate.cpp
   operations.cpp
   cortex_a72/lane_operands.cpp
+  cpu/int8_loops.cpp
   cpu/network_kernels.cpp
   cpu/support_kernels.cpp
   cpu/weight_stream.cpp

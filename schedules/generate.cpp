@@ -56,9 +56,10 @@ void generate(const json& file, const std::string& name, const Halide::Target& t
     }
     declarations += fmt::format(
         "int {0}_argv(void**);\nconst halide_filter_metadata_t* {0}_metadata();\n", function);
-    rows += fmt::format("  {{\"{1}\", {{{2}, {3}, {4}}}, {5}, {6}, {0}_argv, {0}_metadata}},\n",
-                        function, parameters.operation, shape.side, shape.depth, shape.channels,
-                        parameters["panel"], parameters["tile_pixels"]);
+    rows += fmt::format(
+        "  {{\"{1}\", {{{2}, {3}, {4}}}, {5}, {6}, {7}, {0}_argv, {0}_metadata}},\n", function,
+        parameters.operation, shape.side, shape.depth, shape.channels, parameters["panel"],
+        parameters["tile_pixels"], parameters.is_int8() ? parameters["group"] : 0);
   }
   Halide::create_static_library(objects, target, stem + ".a");
 

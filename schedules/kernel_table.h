@@ -29,6 +29,10 @@ struct Kernel {
   // operation applies, a panel has a row of biases and then a row for each term of the sum.
   int panel;
   int tile_pixels;
+  // Zero in fp32. In int8 the first layer's rows are its biases, its scales, and each part's start.
+  // Its codes follow all rows, as (term within a group of this many, channel, group), and the
+  // balance of its input channels follows all panels.
+  int group;
   int (*run)(void** arguments);
   const halide_filter_metadata_t* (*metadata)();
 };
@@ -47,11 +51,12 @@ struct KernelTable {
 
 // The first kernel that fits, or null.
 inline const Kernel* find_kernel(const KernelTable& table, std::string_view operation,
-                                 const LayerShape& shape = {}) {
+                                 const LayerShape& shape = {}, bool int8 = false) {
   const auto fits = [](int offered, int wanted) { return offered == 0 || offered == wanted; };
   for (const Kernel& kernel : table.kernels) {
-    if (kernel.operation == operation && fits(kernel.shape.side, shape.side) &&
-        fits(kernel.shape.depth, shape.depth) && fits(kernel.shape.channels, shape.channels)) {
+    if (kernel.operation == operation && (kernel.group > 0) == int8 &&
+        fits(kernel.shape.side, shape.side) && fits(kernel.shape.depth, shape.depth) &&
+        fits(kernel.shape.channels, shape.channels)) {
       return &kernel;
     }
   }

@@ -17,7 +17,7 @@ Expr identity(const Expr& value) {
 class Definition {
  public:
   Definition(const Parameters& parameters, Ports& ports)
-      : shape_(parameters.shape), ports_(ports) {}
+      : parameters_(parameters), shape_(parameters.shape), ports_(ports) {}
 
   Operation convolve(Activation activation) {
     // The image's three channels are packed tightly, unlike any other map's.
@@ -25,58 +25,39 @@ class Definition {
     ImageParam input = reads_image ? ports_.buffer("input", 3) : ports_.map("input", 3);
     input.dim(0).set_min(0).dim(1).set_bounds(0, 2 * shape_.side);
     if (reads_image) input.dim(1).set_stride(3);
-    const Expr depth = ports_.depth_of(input);
-    const Affine layer = ports_.affine(9 * depth);
-    const Convolution convolution = strided_convolution(input, layer.weight, depth, shape_.side);
-    output_(c, p) = activation(convolution.product.sum(c, p) + layer.bias(c));
-    return {.output = output_,
-            .product = convolution.product,
-            .padded_input = convolution.padded,
-            .small_weights = {layer.bias}};
+    Multiplied layer = multiply(input);
+    output_(c, p) = activation(layer.sum + layer.bias);
+    return layer.operation;
   }
 
   Operation linear(Activation activation, bool normalizes = false) {
     const ImageParam input = ports_.map("input", 2);
-    const Expr depth = ports_.depth_of(input);
-    const Affine layer = ports_.affine(depth);
-    Operation made{.output = output_,
-                   .product = dense(input, layer.weight, depth),
-                   .small_weights = {layer.bias}};
-    Expr sum = made.product->sum(c, p);
+    Multiplied layer = multiply(input);
     if (normalizes) {
-      made.norm = layer_norm(input, depth);
-      sum *= made.norm->scale(p);
+      layer.operation.norm = layer_norm(input, ports_.depth_of(input));
+      layer.sum *= layer.operation.norm->scale(p);
     }
-    output_(c, p) = activation(sum + layer.bias(c));
-    return made;
+    output_(c, p) = activation(layer.sum + layer.bias);
+    return layer.operation;
   }
 
   // A linear layer whose result is combined with a second map.
   Operation linear_with(Expr (*combine)(const Expr& result, const Expr& second)) {
     const ImageParam input = ports_.map("input", 2);
     const ImageParam second = ports_.map("second", 2);
-    const Expr depth = ports_.depth_of(input);
-    const Affine layer = ports_.affine(depth);
-    const Product product = dense(input, layer.weight, depth);
-    output_(c, p) = combine(product.sum(c, p) + layer.bias(c), second(c, p));
-    return {.output = output_, .product = product, .small_weights = {layer.bias}};
+    const Multiplied layer = multiply(input);
+    output_(c, p) = combine(layer.sum + layer.bias, second(c, p));
+    return layer.operation;
   }
 
   // The first two layers of an InvRes block.
   Operation expand() {
-    const ImageParam input = ports_.map("input", 2);
-    const Expr depth = ports_.depth_of(input);
-    const Affine layer = ports_.affine(depth);
-    const Product product = dense(input, layer.weight, depth);
-    Func biased("biased");
+    Multiplied layer = multiply(ports_.map("input", 2));
+    Func& biased = layer.operation.biased = Func("biased");
     Func hidden("hidden");
-    biased(c, p) = product.sum(c, p) + layer.bias(c);
+    biased(c, p) = layer.sum + layer.bias;
     hidden(c, p) = gelu(biased(c, p));
-    Operation made = filter(as_grid(hidden, shape_.side));
-    made.product = product;
-    made.biased = biased;
-    made.small_weights.push_back(layer.bias);
-    return made;
+    return filter(as_grid(hidden, shape_.side), layer.operation);
   }
 
   Operation depthwise() { return filter(ports_.map("input", 3)); }
@@ -124,14 +105,49 @@ class Definition {
   }
 
  private:
-  Operation filter(const Func& grid) {
-    const Affine layer = ports_.affine(9);
-    const Depthwise depthwise = depthwise_gelu(grid, layer, shape_.side);
-    return {.output = depthwise.activated,
-            .small_weights = {layer.weight, layer.bias},
-            .depthwise = depthwise};
+  // A dense layer up to its bias, for channel c of pixel p.
+  struct Multiplied {
+    Operation operation;
+    Expr sum;
+    Expr bias;
+  };
+
+  // A list of pixels gets a linear layer, and a grid the strided convolution.
+  Multiplied multiply(const ImageParam& input) {
+    const bool convolves = input.dimensions() == 3;
+    const Expr depth = ports_.depth_of(input);
+    Operation made{.output = output_};
+    if (parameters_.is_int8()) {
+      const Halide::Type type(
+          parameters_["unsigned_codes"] != 0 ? halide_type_uint : halide_type_int,
+          parameters_["code_bits"], 1);
+      const auto [weights, bias] = ports_.quantized(depth, convolves ? 3 : 1);
+      made.quantized = convolves ? quantized_convolution(input, weights, depth, shape_.side, type)
+                                 : quantized_dense(input, weights, depth, type);
+      return {made, made.quantized->result(c, p), bias(c)};
+    }
+    const Affine layer = ports_.affine(convolves ? 9 * depth : depth);
+    if (convolves) {
+      const Convolution convolution = strided_convolution(input, layer.weight, depth, shape_.side);
+      made.padded_input = convolution.padded;
+      made.product = convolution.product;
+    } else {
+      made.product = dense(input, layer.weight, depth);
+    }
+    made.small_weights = {layer.bias};
+    return {made, made.product->sum(c, p), layer.bias(c)};
   }
 
+  // Ends `made` with a depthwise layer.
+  Operation filter(const Func& grid, Operation made = {}) {
+    const Affine layer = ports_.affine(9);
+    made.depthwise = depthwise_gelu(grid, layer, shape_.side);
+    made.output = made.depthwise->activated;
+    made.small_weights.insert(made.small_weights.begin(), {layer.weight, layer.bias});
+    return made;
+  }
+
+  const Parameters& parameters_;
   LayerShape shape_;
   Ports& ports_;
   Func output_{"output"};

@@ -7,6 +7,7 @@
 #include "generators/attention.h"
 #include "generators/convolution.h"
 #include "generators/layer_norm.h"
+#include "generators/quantized.h"
 #include "schedules/ports.h"
 
 namespace sbcformer::schedules {
@@ -15,13 +16,16 @@ struct Operation {
   Func output;
   // The parts that this operation has.
   std::optional<Product> product;
-  Func padded_input;                // A convolution's.
+  std::optional<QuantizedProduct> quantized;  // In int8, instead of the product.
+  Func padded_input;                          // A convolution's.
   Func biased;                      // The product plus its bias, where a depthwise layer follows.
   std::vector<Func> small_weights;  // All but the product's.
   std::optional<LayerNorm> norm;
   std::optional<Depthwise> depthwise;
   std::optional<Attention> attention;
   Func pooled;  // The head's.
+
+  [[nodiscard]] bool multiplies() const { return product || quantized; }
 };
 
 Operation define_operation(const Parameters& parameters, Ports& ports);

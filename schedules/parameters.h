@@ -14,6 +14,8 @@ struct Parameters {
   LayerShape shape;
   std::map<std::string, int> values;
 
+  [[nodiscard]] bool is_int8() const { return values.contains("group"); }
+
   [[nodiscard]] int operator[](const std::string& name) const {
     const auto found = values.find(name);
     if (found == values.end()) throw std::runtime_error(operation + " needs the parameter " + name);

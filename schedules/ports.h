@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "generators/coordinates.h"
+#include "generators/quantized.h"
 #include "schedules/parameters.h"
 
 namespace sbcformer::schedules {
@@ -56,6 +56,23 @@ class Ports {
     layer.weight(c, k) = weights_(c % panel, rows_ + 1 + k, c / panel);
     rows_ += 1 + terms;
     return layer;
+  }
+
+  // The first layer in the panels, in int8, and its bias. Its sums have `parts` squared taps.
+  std::pair<QuantizedWeights, Func> quantized(const Expr& depth, int parts) {
+    const int panel = parameters_["panel"];
+    const int group = parameters_["group"];
+    const Affine rows = affine(1 + parts);
+    ImageParam codes = buffer("codes", 4, Halide::Int(8));
+    codes.dim(0).set_bounds(0, group).dim(1).set_bounds(0, panel).set_stride(group);
+    codes.dim(2).set_min(0).set_stride(group * panel).dim(3).set_min(0);
+
+    QuantizedWeights made{Func("weight_code"), Func("weight_scale"), Func("start"),
+                          buffer("balance", 1)};
+    made.code(c, k, tap) = codes(k % group, c % panel, k / group + depth / group * tap, c / panel);
+    made.scale(c) = rows.weight(c, 0);
+    made.start(c, part) = Halide::reinterpret<int>(rows.weight(c, 1 + part));
+    return {made, rows.bias};
   }
 
   void set_output(const Func& output) {

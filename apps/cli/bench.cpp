@@ -58,13 +58,15 @@ std::vector<LayerTime> median_layer_times(Context& context, std::span<const floa
 }
 
 // Disturbances only lower a measured peak, and a low one would flatter the share.
-double best_peak(std::string_view target) {
+double best_peak(const Model& model) {
+  if (model.precision() != Precision::kFp32) return 0;
   double best = 0;
-  for (int trial = 0; trial < kPeakTrials; ++trial) best = std::max(best, measure_peak(target));
+  for (int trial = 0; trial < kPeakTrials; ++trial)
+    best = std::max(best, measure_peak(model.target()));
   return best;
 }
 
-// Rates are in 10^9 multiply-adds a second. A GPU has no peak, and so no share.
+// Rates are in 10^9 multiply-adds a second. A GPU or int8 has no peak, and so no share.
 Json rate_fields(std::int64_t multiply_adds, double seconds, double peak) {
   const double rate = seconds > 0 ? static_cast<double>(multiply_adds) / seconds : 0;
   return {{"multiply_adds", multiply_adds},
@@ -106,11 +108,11 @@ void print_as_csv(const Json& report) {
 Json measure(const std::shared_ptr<const Model>& model, const Options& options) {
   Context context(model, options.threads);
   const std::vector<float> input = formula_input();
-  const double peak_before = best_peak(model->target());
+  const double peak_before = best_peak(*model);
   const std::vector<double> times = time_network(context, input, options.runs);
   const Json board = board_report();  // At once, before the clock falls and the chip cools.
   const Statistics summary = summarize(times);
-  const double peak = std::max(peak_before, best_peak(model->target())) * context.threads();
+  const double peak = std::max(peak_before, best_peak(*model)) * context.threads();
 
   Json report = settings_report(*model, options);
   report.update({{"runs", options.runs},

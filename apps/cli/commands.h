@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/precision.h"
+
 namespace sbcformer::cli {
 
 enum class ExitStatus { kSuccess = 0, kFailure = 1, kUsage = 2 };
@@ -13,7 +15,7 @@ enum class Format { kText, kJson, kCsv };
 struct Options {
   std::string model;  // Empty for the default.
   std::string target = "auto";
-  std::string precision = "fp32";
+  Precision precision = Precision::kFp32;
   int threads = 1;
   Format format = Format::kText;
   bool logits = false;

@@ -86,7 +86,7 @@ Json measure(const std::shared_ptr<const Model>& model, const ClassFolders& fold
                  {"network_ms", tally.per_image(tally.network_ms)},
                  {"variant", model->variant().name},
                  {"target", model->target()},
-                 {"precision", options.precision},
+                 {"precision", name_of(model.precision())},
                  {"threads", options.threads}});
   return report;
 }

@@ -26,8 +26,15 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   command.add_option("--threads", options.threads, "Threads (default: the available cores)")
       ->check(CLI::Range(1, kMaxThreads));
   command.add_option("--target", options.target, "auto, or a target that 'info' lists");
-  command.add_option("--precision", options.precision, "Arithmetic")
-      ->check(CLI::IsMember({"fp32"}));
+  command
+      .add_option_function<std::string>(
+          "--precision",
+          [&options](const std::string& choice) {
+            options.precision =
+                choice == name_of(Precision::kInt8) ? Precision::kInt8 : Precision::kFp32;
+          },
+          "Arithmetic of the dense layers (default: fp32)")
+      ->check(CLI::IsMember({"fp32", "int8"}));
   command
       .add_option_function<std::string>(
           "--format",

@@ -32,10 +32,11 @@ fs::path model_file(const Options& options) {
 
 ChosenModel choose_model(const Options& options) {
   if (!options.variant.empty()) {
-    return {Model::from_formula(variant_named(options.variant), options.target), "formula weights"};
+    return {Model::from_formula(variant_named(options.variant), options.target, options.precision),
+            "formula weights"};
   }
   const fs::path file = model_file(options);
-  ChosenModel chosen{Model::load(file, options.target), file.stem().string()};
+  ChosenModel chosen{Model::load(file, options.target, options.precision), file.stem().string()};
   if (file.filename() == SBCFORMER_STARTER) {
     chosen.caveat =
         "This starter knows only 17 plant classes and is not an ImageNet model; "
@@ -53,14 +54,14 @@ std::string describe(const ChosenModel& chosen, const Options& options) {
   const Model& model = *chosen.model;
   return fmt::format("{} (SBCFormer-{}, {} classes) on {}, {}, {} thread{}",
                      for_terminal(chosen.name), model.variant().name, model.labels().size(),
-                     model.target(), options.precision, options.threads,
+                     model.target(), name_of(model.precision()), options.threads,
                      options.threads == 1 ? "" : "s");
 }
 
 Json settings_report(const Model& model, const Options& options) {
   return {{"variant", model.variant().name},
           {"target", model.target()},
-          {"precision", options.precision},
+          {"precision", name_of(model.precision())},
           {"threads", options.threads}};
 }
 

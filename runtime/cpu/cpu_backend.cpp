@@ -147,7 +147,7 @@ class CpuExecutor final : public Executor {
       const Layer& layer = program_.layers[piece.layer];
       const std::size_t panel = piece.region.channels.first / layer.kernel->panel;
       if (layer.heads() > 0) {
-        return (layer.first_position_bias() + panel * kTokens * kPaddedTokens) * sizeof(float);
+        return (layer.end_of_panels() + panel * kTokens * kPaddedTokens) * sizeof(float);
       }
       if (layer.foldings.empty() || layer.foldings.front().depth() == 1) continue;
       return (layer.first_weight + panel * layer.panel_floats()) * sizeof(float);

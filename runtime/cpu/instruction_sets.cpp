@@ -2,69 +2,109 @@
 
 #include <sys/auxv.h>
 
-#include <algorithm>
-#include <array>
+#include <deque>
+#include <vector>
 
 #include "runtime/error.h"
 
 namespace sbcformer {
 
+// Each build defines those of its own architecture.
+extern const KernelTable sse41_kernels, avx_kernels, avx2_kernels, avx512_kernels;
+extern const KernelTable sse41_int8_kernels, avx2_int8_kernels, avx512_int8_kernels,
+    vnni_int8_kernels;
+extern const KernelTable neon_kernels, neon32_kernels;
+
+namespace {
+
+struct Libraries {
+  std::string_view target;
+  const KernelTable* fp32;
+  const KernelTable* int8;
+  std::string_view requirement;
+  bool supported;
+};
+
 #if defined(__aarch64__)
 
-extern const KernelTable neon_kernels;
-
-std::span<const InstructionSet> instruction_sets() {
-  static const std::array kSets{InstructionSet{&neon_kernels, "ARMv8.0", true}};
-  return kSets;
+std::vector<Libraries> libraries() {
+  return {{"neon", &neon_kernels, nullptr, "ARMv8.0", true}};
 }
 
 #elif defined(__arm__)
 
-extern const KernelTable neon32_kernels;
-
-std::span<const InstructionSet> instruction_sets() {
-  // The two Arm libraries need two names, but a user asks for "neon" on both.
-  static const KernelTable kTable = [] {
-    KernelTable table = neon32_kernels;
-    table.target = "neon";
-    return table;
-  }();
-  static const std::array kSets{
-      InstructionSet{&kTable, "NEON", (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0}};
-  return kSets;
+std::vector<Libraries> libraries() {
+  return {{"neon", &neon32_kernels, nullptr, "NEON", (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0}};
 }
 
 #else
 
-extern const KernelTable sse41_kernels, avx_kernels, avx2_kernels, avx512_kernels;
-
 // Each target needs what LLVM may use for the processor that Halide names for it: Penryn, Sandy
-// Bridge, Haswell and Skylake. The builtin also checks that the OS saves the wide registers.
-std::span<const InstructionSet> instruction_sets() {
-  static const auto kSets = [] {
-    const bool sse41 = __builtin_cpu_supports("sse4.1");
-    const bool avx = __builtin_cpu_supports("avx") && __builtin_cpu_supports("popcnt");
-    const bool avx2 = avx && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                      __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-    const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
-                        __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512vl") &&
-                        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
-    return std::to_array<InstructionSet>(
-        {{&sse41_kernels, "SSE4.1", sse41},
-         {&avx_kernels, "AVX", avx},
-         {&avx2_kernels, "AVX2, FMA and BMI2", avx2},
-         {&avx512_kernels, "AVX-512 F, CD, VL, BW and DQ", avx512}});
-  }();
-  return kSets;
+// Bridge, Haswell, Skylake and Zen 4. The builtin also checks that the OS saves the wide registers.
+// Intel's chips lack Zen 4's SSE4a, so a test checks that the library has none of it.
+std::vector<Libraries> libraries() {
+  const bool sse41 = __builtin_cpu_supports("sse4.1");
+  const bool avx = __builtin_cpu_supports("avx") && __builtin_cpu_supports("popcnt");
+  const bool avx2 = avx && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
+                      __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+  const bool vnni = avx512 && __builtin_cpu_supports("avx512vnni") &&
+                    __builtin_cpu_supports("avx512bf16") && __builtin_cpu_supports("avx512vbmi") &&
+                    __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512ifma") &&
+                    __builtin_cpu_supports("avx512bitalg") &&
+                    __builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("gfni");
+  return {{"sse41", &sse41_kernels, &sse41_int8_kernels, "SSE4.1", sse41},
+          {"avx", &avx_kernels, &sse41_int8_kernels, "AVX", avx},
+          {"avx2", &avx2_kernels, &avx2_int8_kernels, "AVX2, FMA and BMI2", avx2},
+          {"avx512", &avx512_kernels, &avx512_int8_kernels, "AVX-512 F, CD, VL, BW and DQ", avx512},
+          {"vnni", &avx512_kernels, &vnni_int8_kernels,
+           "AVX-512 with VNNI, as in Zen 4 and Sapphire Rapids", vnni}};
 }
 
 #endif
 
-const KernelTable& best_cpu_kernels() {
-  const std::span sets = instruction_sets();
-  const auto best =
-      std::find_if(sets.rbegin(), sets.rend(), [](const auto& set) { return set.supported; });
-  if (best != sets.rend()) return *best->table;
+class Catalogue {
+ public:
+  explicit Catalogue(Precision precision) {
+    const KernelTable* previous = nullptr;
+    for (const Libraries& each : libraries()) {
+      // A target that adds only integer instructions is no fp32 target.
+      const bool offered =
+          precision == Precision::kInt8 ? each.int8 != nullptr : each.fp32 != previous;
+      previous = each.fp32;
+      if (!offered) continue;
+      std::vector<Kernel>& kernels =
+          kernels_.emplace_back(each.fp32->kernels.begin(), each.fp32->kernels.end());
+      const KernelTable& own = precision == Precision::kInt8 ? *each.int8 : *each.fp32;
+      if (&own != each.fp32) kernels.insert(kernels.end(), own.kernels.begin(), own.kernels.end());
+      tables_.push_back({each.target, own.banding, kernels});
+      sets.push_back({&tables_.back(), each.requirement, each.supported});
+    }
+  }
+
+  std::vector<InstructionSet> sets;
+
+ private:
+  std::deque<std::vector<Kernel>> kernels_;
+  std::deque<KernelTable> tables_;
+};
+
+}  // namespace
+
+std::span<const InstructionSet> instruction_sets(Precision precision) {
+  static const Catalogue kFp32(Precision::kFp32);
+  static const Catalogue kInt8(Precision::kInt8);
+  return (precision == Precision::kInt8 ? kInt8 : kFp32).sets;
+}
+
+const KernelTable& best_cpu_kernels(Precision precision) {
+  const std::span sets = instruction_sets(precision);
+  for (auto set = sets.rbegin(); set != sets.rend(); ++set) {
+    if (set->supported) return *set->table;
+  }
+  if (sets.empty()) throw Error("this build has no {} kernels", name_of(precision));
   throw Error("this processor lacks {}, the least that sbcformer needs", sets.front().requirement);
 }
 

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "runtime/precision.h"
 #include "schedules/kernel_table.h"
 
 namespace sbcformer {
@@ -13,10 +14,11 @@ struct InstructionSet {
   bool supported;
 };
 
-// From slowest to fastest.
-std::span<const InstructionSet> instruction_sets();
+// From slowest to fastest. An int8 table has the fp32 kernels too, for the layers that stay in
+// float.
+std::span<const InstructionSet> instruction_sets(Precision precision = Precision::kFp32);
 
 // Throws Error if none is supported.
-const KernelTable& best_cpu_kernels();
+const KernelTable& best_cpu_kernels(Precision precision = Precision::kFp32);
 
 }  // namespace sbcformer

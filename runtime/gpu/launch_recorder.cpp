@@ -53,7 +53,8 @@ int halide_copy_to_device(void* /*user_context*/, halide_buffer_t* /*buffer*/,
 // The runtime owns all device memory, or the launches could not be replayed.
 int halide_device_malloc(void* user_context, halide_buffer_t* /*buffer*/,
                          const halide_device_interface_t* /*device*/) {
-  sbcformer::recorder_of(user_context).fail("a kernel's schedule needs a temporary in global memory");
+  sbcformer::recorder_of(user_context)
+      .fail("a kernel's schedule needs a temporary in global memory");
   return halide_error_code_device_malloc_failed;
 }
 

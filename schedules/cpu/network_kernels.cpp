@@ -1,6 +1,7 @@
 // The loop nests of the network's kernels on a CPU. A kernel is serial: the runtime gives each
 // thread its own region of the output.
 #include "schedules/cortex_a72/lane_operands.h"
+#include "schedules/cpu/int8_loops.h"
 #include "schedules/cpu/support_kernels.h"
 #include "schedules/cpu/weight_stream.h"
 #include "schedules/operations.h"
@@ -29,7 +30,7 @@ class CpuSchedule {
       op_.output.vectorize(c, lanes_, TailStrategy::RoundUp);
     } else if (op_.depthwise) {
       expansion();
-    } else if (op_.product) {
+    } else if (op_.multiplies()) {
       op_.output.split(c, panel_, c, panel_width_, TailStrategy::RoundUp);
       register_tiles(op_.output);
       op_.output.reorder(c, pixel_, tile_, panel_);
@@ -39,7 +40,7 @@ class CpuSchedule {
       op_.output.vectorize(c, panel_width_, TailStrategy::RoundUp);
     }
     Halide::Pipeline pipeline(op_.output);
-    if (op_.product) stream_panels(pipeline);
+    if (op_.multiplies()) stream_panels(pipeline);
     if (op_.attention) stream_position_bias(pipeline);
     if (op_.product && parameters_["lane_operands"] != 0) {
       stage_in_lanes(pipeline, *op_.product, step_, parameters_["unroll"]);
@@ -55,6 +56,8 @@ class CpuSchedule {
     consumer.split(p, tile_, pixel_, parameters_["tile_pixels"], TailStrategy::ShiftInwards)
         .vectorize(c)
         .unroll(pixel_);
+
+    if (op_.quantized) return schedule_int8(*op_.quantized, parameters_, {consumer, tile_}, step_);
 
     Product& product = *op_.product;
     const RVar term("term_in_step");
@@ -164,8 +167,11 @@ class CpuSchedule {
     const OutputImageParam output = op_.output.output_buffer();
     Expr pixels = output.dim(1).extent();
     if (output.dimensions() == 3) pixels *= output.dim(2).extent();
-    const int step_bytes = parameters_["unroll"] * panel_width_ * 4;
-    stream(pipeline, ports_.weights(), step_bytes / max(tiles_in(pixels), 1) + 1);
+    const RDom terms = op_.product ? op_.product->terms : op_.quantized->terms;
+    const Expr steps = terms.x.extent() / parameters_["unroll"] * terms.y.extent() *
+                       (op_.product ? 1 : op_.quantized->parts);
+    const ImageParam& weights = ports_.weights();
+    stream(pipeline, weights, weights.dim(2).stride() * 4 / max(steps * tiles_in(pixels), 1) + 1);
   }
 
   // The next head's table arrives while this head's values are mixed.
