@@ -69,12 +69,14 @@ void multiply_codes(QuantizedProduct& q, const QuantizedWeights& weights, const 
   q.sum(c, p, part) +=
       cast<int>(q.operand(q.terms.x, at, p)) * cast<int>(weights.code(c, q.terms.x, at));
 
-  Expr total = 0.0F;
-  for (int index = 0; index < q.parts; ++index) {
-    total += cast<float>(q.sum(c, p, index)) * q.quantizer.step(row_of(index));
-  }
+  const auto scaled = [&](int index) {
+    return cast<float>(q.sum(c, p, index)) * q.quantizer.step(row_of(index));
+  };
+  Expr total = scaled(0);
+  for (int index = 1; index < q.parts; ++index) total += scaled(index);
   q.result = Func("dequantized");
-  q.result(c, p) = total * weights.scale(c);
+  // Left free, the compiler orders these steps differently for different rows of a tile.
+  q.result(c, p) = strict_float(total * weights.scale(c));
 }
 
 inline QuantizedProduct quantized_dense(const Func& pixels, const QuantizedWeights& weights,

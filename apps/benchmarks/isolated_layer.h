@@ -39,6 +39,7 @@ class IsolatedLayer {
       const Map& map = program.maps[id];
       const std::span values = allocate(static_cast<std::size_t>(map.pixels()) * map.channels);
       std::ranges::generate(values, [&] { return normal(random); });
+      inputs_.push_back(values);
       operands_.inputs.push_back({address_of(values), map.channels, {0, map.pixels()}});
     }
     const Region whole = whole_region(layer_);
@@ -55,6 +56,7 @@ class IsolatedLayer {
     context_.throw_if_failed();
   }
 
+  [[nodiscard]] const std::vector<std::span<float>>& inputs() const { return inputs_; }
   [[nodiscard]] std::span<float> output() const { return output_; }
 
  private:
@@ -71,6 +73,7 @@ class IsolatedLayer {
   Layer layer_;
   std::deque<Pages> pages_;
   LayerOperands operands_;
+  std::vector<std::span<float>> inputs_;
   std::span<float> output_;
   Pages scratch_{kScratchBytes, Pages::Size::kSmall};
   KernelContext context_{.scratch = scratch_.bytes()};

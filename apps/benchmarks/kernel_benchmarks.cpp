@@ -21,17 +21,18 @@ void time_layer(benchmark::State& state, const Program* program, const Layer* la
                                      benchmark::Counter::kIsIterationInvariantRate};
 }
 
-void register_layers(std::deque<Program>& programs) {
-  for (const InstructionSet& set : instruction_sets()) {
+void register_layers(std::deque<Program>& programs, Precision precision) {
+  for (const InstructionSet& set : instruction_sets(precision)) {
     if (!set.supported) continue;
     for (const Variant& variant : kVariants) {
       const Program& program =
           programs.emplace_back(describe_network(variant, kFormulaClasses, *set.table));
       for (const Layer* layer : distinct_layers(program)) {
+        if (precision == Precision::kInt8 && !layer->is_int8()) continue;
         const auto [side, depth, channels] = layer->shape;
         const std::string name =
-            fmt::format("{0}/{1}/{2}/{3}x{3}/{4}to{5}", set.table->target, variant.name,
-                        layer->kernel->operation, side, depth, channels);
+            fmt::format("{0}/{6}/{1}/{2}/{3}x{3}/{4}to{5}", set.table->target, variant.name,
+                        layer->kernel->operation, side, depth, channels, name_of(precision));
         benchmark::RegisterBenchmark(name.c_str(), time_layer, &program, layer)
             ->Unit(benchmark::kMicrosecond);
       }
@@ -46,7 +47,8 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   std::deque<sbcformer::Program> programs;
-  sbcformer::register_layers(programs);
+  sbcformer::register_layers(programs, sbcformer::Precision::kFp32);
+  sbcformer::register_layers(programs, sbcformer::Precision::kInt8);
   benchmark::RunSpecifiedBenchmarks();
   return 0;
 }

@@ -33,9 +33,9 @@ Json model_report(const Options& options) try {
   return {{"error", error.what()}};
 }
 
-Json target_reports() {
+Json target_reports(Precision precision) {
   Json reports = Json::array();
-  for (const TargetStatus& target : targets()) {
+  for (const TargetStatus& target : targets(precision)) {
     reports.push_back({{"name", target.name},
                        {"gpu", target.is_gpu},
                        {"usable", target.usable},
@@ -90,9 +90,9 @@ void print_as_csv(const Json& report) {
 
 ExitStatus info(const Options& options) {
   const Json report{{"version", SBCFORMER_VERSION},
-                    {"default_target", best_cpu_target()},
+                    {"default_target", best_cpu_target(options.precision)},
                     {"default_threads", available_cores()},
-                    {"targets", target_reports()},
+                    {"targets", target_reports(options.precision)},
                     {"model", model_report(options)}};
   print_report(options.format, report, print_as_text, print_as_csv);
   if (!report["model"].contains("error")) return ExitStatus::kSuccess;

@@ -1,5 +1,6 @@
 add_executable(network_tests
   golden_test.cpp
+  int8_test.cpp
   kernel_test.cpp
   naive_layer.cpp
   plan_test.cpp)

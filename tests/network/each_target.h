@@ -9,10 +9,13 @@
 namespace sbcformer {
 
 class EachTarget : public testing::TestWithParam<std::tuple<TargetStatus, Variant>> {
- public:
-  static auto all() {
-    return testing::Combine(testing::ValuesIn(targets()), testing::ValuesIn(kVariants));
+  static auto in(Precision precision) {
+    return testing::Combine(testing::ValuesIn(targets(precision)), testing::ValuesIn(kVariants));
   }
+
+ public:
+  static auto all() { return in(Precision::kFp32); }
+  static auto all_int8() { return in(Precision::kInt8); }
 
   static std::string name(const testing::TestParamInfo<ParamType>& info) {
     return std::string(std::get<0>(info.param).name) + "_" +

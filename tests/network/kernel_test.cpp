@@ -42,8 +42,11 @@ class Kernels : public EachTarget {
 TEST_P(Kernels, MatchNaiveLayers) {
   // Rounding in a sum of n terms of size 1 / sqrt(n) stays near 1e-7 * sqrt(n), and n <= 2592.
   constexpr double kTolerance = 1e-5;
+  // Rounding to 127ths of a peak 8 times the rms errs by 8 / 127 / sqrt(12) of the rms: 1.8%.
+  // Weights add a little, and ReLU and GELU can halve the rms that the error is measured against.
+  constexpr double kInt8Tolerance = 0.04;
   constexpr int kSamples = 48;
-  const Target& chosen = usable_target(target().name);
+  const Target chosen = usable_target(target().name, target().precision);
   KernelTable unbanded = *chosen.table;
   unbanded.banding = {};  // So that every layer's output exists as a whole.
   const Program program = describe_network(variant(), kClasses, unbanded);
@@ -60,22 +63,28 @@ TEST_P(Kernels, MatchNaiveLayers) {
     NaiveLayer naive(program, *layer, tensors, maps);
     const auto [side, depth, channels] = layer->shape;
     const std::array corners{0, side - 1, side * side - side, side * side - 1};
+    double squares = 0;
+    double squared_errors = 0;
     for (int sample = 0; sample < kSamples; ++sample) {
       const int pixel = sample < 8 ? corners.at(sample % 4) : below(side * side);
       const int channel = sample < 8 ? sample / 4 * (channels - 1) : below(channels);
       const double expected = naive.at(channel, pixel);
-      ASSERT_NEAR(maps.at(layer->output).at(pixel * channels + channel), expected,
-                  kTolerance * (1 + std::abs(expected)))
+      const double actual = maps.at(layer->output).at(pixel * channels + channel);
+      squares += expected * expected;
+      squared_errors += (actual - expected) * (actual - expected);
+      if (layer->is_int8()) continue;
+      ASSERT_NEAR(actual, expected, kTolerance * (1 + std::abs(expected)))
           << layer->name << ", channel " << channel << ", pixel " << pixel;
     }
+    EXPECT_LT(std::sqrt(squared_errors / squares), kInt8Tolerance) << layer->name;
   }
 }
 
 TEST_P(Kernels, WriteTheSameBitsInAnyRegionAndNothingOutsideIt) {
   if (target().is_gpu) GTEST_SKIP() << "a GPU kernel always computes its whole map";
   constexpr float kUnwritten = -12345;
-  const Program program =
-      describe_network(variant(), kClasses, *usable_target(target().name).table);
+  const Program program = describe_network(variant(), kClasses,
+                                           *usable_target(target().name, target().precision).table);
   const FormulaTensors tensors(tensor_table(program));
 
   for (const Layer* layer : distinct_layers(program)) {
@@ -103,6 +112,7 @@ TEST_P(Kernels, WriteTheSameBitsInAnyRegionAndNothingOutsideIt) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Kernels, EachTarget::all(), EachTarget::name);
+INSTANTIATE_TEST_SUITE_P(Int8, Kernels, EachTarget::all_int8(), EachTarget::name);
 
 }  // namespace
 }  // namespace sbcformer

@@ -1,0 +1,81 @@
+// What int8 promises beyond being close: exact sums, and answers that the thread count cannot move.
+#include <cmath>
+
+#include "apps/benchmarks/isolated_layer.h"
+#include "runtime/context.h"
+#include "runtime/model/formula.h"
+#include "runtime/network.h"
+#include "runtime/tensor_table.h"
+#include "tests/network/each_target.h"
+#include "tests/network/naive_layer.h"
+
+namespace sbcformer {
+namespace {
+
+// Matrices of equal magnitudes, so that every code is +-127 and nothing is rounded.
+class ExtremeWeights : public FormulaTensors {
+ public:
+  ExtremeWeights(std::vector<TensorSpec> specs, bool all_positive)
+      : FormulaTensors(std::move(specs)), all_positive_(all_positive) {}
+
+  void read(const std::string& name, std::size_t first, std::span<float> values) const override {
+    FormulaTensors::read(name, first, values);
+    if (shape(name)->size() < 2) return;
+    for (float& value : values) value = std::copysign(1.0F / 32, all_positive_ ? 1 : value);
+  }
+
+ private:
+  bool all_positive_;
+};
+
+using Int8 = EachTarget;
+
+TEST_P(Int8, SumsTheLargestCodesExactly) {
+  const Program program =
+      describe_network(variant(), 2, *usable_target(target().name, Precision::kInt8).table);
+  int tested = 0;
+  for (const bool all_positive : {false, true}) {
+    const ExtremeWeights tensors(tensor_table(program), all_positive);
+    for (const Layer* layer : distinct_layers(program)) {
+      // Folding a layer norm makes the magnitudes unequal.
+      if (!layer->is_int8() || !layer->foldings[0].layer_norm.empty()) continue;
+      IsolatedLayer isolated(program, *layer, tensors);
+      NaiveLayer::Maps maps;
+      for (const std::span input : isolated.inputs()) {
+        for (float& value : input) value = std::copysign(1.0F, all_positive ? 1 : value);
+        maps[layer->inputs[maps.size()]].assign(input.begin(), input.end());
+      }
+      const Region whole = whole_region(*layer);
+      KernelCall call(*layer->kernel);
+      isolated.bind(call, whole);
+      isolated.run(call);
+
+      NaiveLayer naive(program, *layer, tensors, maps);
+      for (int sample = 0; sample < 16; ++sample, ++tested) {
+        const int pixel = sample * 101 % whole.pixels.count;
+        const int channel = sample * 37 % layer->shape.channels;
+        const double expected = naive.at(channel, pixel);
+        ASSERT_NEAR(isolated.output()[pixel * whole.channels.count + channel], expected,
+                    1e-4 * (1 + std::abs(expected)))
+            << layer->name;
+      }
+    }
+  }
+  EXPECT_GT(tested, 0);
+}
+
+TEST_P(Int8, GivesTheSameLogitsOnAnyThreadCount) {
+  const auto model = Model::from_formula(variant(), target().name, Precision::kInt8);
+  const std::vector<float> input = formula_input();
+  Context alone(model, 1);
+  const std::span expected = alone.run(input);
+  for (const int threads : {2, 4}) {
+    EXPECT_TRUE(std::ranges::equal(Context(model, threads).run(input), expected)) << threads;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Int8, EachTarget::all_int8(), EachTarget::name);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Int8);
+
+}  // namespace
+}  // namespace sbcformer
