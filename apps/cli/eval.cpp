@@ -47,8 +47,9 @@ struct Tally {
 };
 
 std::optional<Agreement> agreement_with_fp32(Options options) {
-  if (options.precision == "fp32") return std::nullopt;
-  options.precision = "fp32";
+  if (options.precision == Precision::kFp32) return std::nullopt;
+  options.precision = Precision::kFp32;
+  options.target = "auto";  // Some targets are for int8 alone.
   options.target = "auto";  // Every target gives the same fp32 answers, so take the fastest.
   return std::make_optional<Agreement>(choose_model(options).model, options.threads);
 }
@@ -86,7 +87,7 @@ Json measure(const std::shared_ptr<const Model>& model, const ClassFolders& fold
                  {"network_ms", tally.per_image(tally.network_ms)},
                  {"variant", model->variant().name},
                  {"target", model->target()},
-                 {"precision", name_of(model.precision())},
+                 {"precision", name_of(options.precision)},
                  {"threads", options.threads}});
   return report;
 }

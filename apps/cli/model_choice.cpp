@@ -61,7 +61,7 @@ std::string describe(const ChosenModel& chosen, const Options& options) {
 Json settings_report(const Model& model, const Options& options) {
   return {{"variant", model.variant().name},
           {"target", model.target()},
-          {"precision", name_of(model.precision())},
+          {"precision", name_of(options.precision)},
           {"threads", options.threads}};
 }
 
