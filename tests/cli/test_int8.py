@@ -1,0 +1,130 @@
+"""int8 keeps fp32's answers, even when a few channels dwarf the others."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pytest
+from command import PLANTS, SAMPLE, STARTER, TOLERANCE, classify_sample, needs_plants, records, run
+from PIL import Image
+from starter import save_starter, starter_tensors
+
+LEAST_AGREEMENT = 0.985
+LARGEST_FACTOR = 30
+# This changes the odds of two classes by at most half. The sample's first class leads by far more.
+LOGIT_TOLERANCE = 0.2
+
+# A batch norm and the convolutions that read it. Only a ReLU or nothing lies between, so a positive
+# factor passes through, and folding cannot cancel it.
+Link = tuple[str, Sequence[str]]
+STEM: list[Link] = [
+    (f"merging_blocks.0.stem.{layer}.bn", [f"merging_blocks.0.stem.{layer + 2}.conv"])
+    for layer in (0, 2)
+]
+STAGE_NORMS: list[Link] = [
+    (f"{stage}.norm", [f"{stage}.proj.conv", f"{stage}.proj_fuse.conv"])
+    for stage in ("sbcformer_blocks.0", "sbcformer_blocks.1")
+]
+Factors = Callable[[int], np.ndarray]
+
+
+def three_outliers(channels: int) -> np.ndarray:
+    return np.where(np.arange(channels) < 3, LARGEST_FACTOR, 1)
+
+
+def spread(channels: int) -> np.ndarray:
+    return np.geomspace(1, LARGEST_FACTOR, channels)
+
+
+RESCALINGS: dict[str, tuple[list[Link], Factors]] = {
+    "starter": ([], spread),
+    "stem outliers": (STEM, three_outliers),
+    "norm outliers": (STAGE_NORMS, three_outliers),
+    "both spread": (STEM + STAGE_NORMS, spread),
+}
+
+
+@pytest.fixture(scope="module", params=RESCALINGS)
+def model(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    links, make_factors = RESCALINGS[request.param]
+    tensors, random = starter_tensors(), np.random.default_rng(0)
+    for norm, readers in links:
+        factors = random.permutation(make_factors(len(tensors[f"{norm}.bias"])))
+        tensors[f"{norm}.weight"] *= factors
+        tensors[f"{norm}.bias"] *= factors
+        for reader in readers:  # proj_fuse reads the norm's channels first, and then others.
+            tensors[f"{reader}.weight"][:, : len(factors)] /= factors[:, None, None]
+    return save_starter(tmp_path_factory.mktemp("rescaled"), tensors)
+
+
+@pytest.fixture(params=["auto", "avx2"])
+def int8(request: pytest.FixtureRequest) -> list[str]:
+    """The options that choose int8 on one target."""
+    (report,) = records("info")
+    if request.param not in [
+        "auto",
+        *(each["name"] for each in report["targets"] if each["usable"]),
+    ]:
+        pytest.skip(f"{request.param} cannot run here")
+    return ["--precision", "int8", "--target", request.param]
+
+
+def plant_answers(model: Path, *options: str) -> np.ndarray:
+    found = records("classify", PLANTS, "--model", model, *options)
+    return np.array([record["top"][0]["index"] for record in found])
+
+
+@pytest.fixture(scope="module")
+def fp32_answers() -> np.ndarray:
+    return plant_answers(STARTER)
+
+
+def test_rescaling_keeps_the_samples_fp32_logits(model: Path) -> None:
+    expected = classify_sample()["logits"]
+    assert classify_sample("--model", model)["logits"] == pytest.approx(expected, abs=TOLERANCE)
+
+
+@needs_plants
+def test_rescaling_keeps_every_fp32_answer(model: Path, fp32_answers: np.ndarray) -> None:
+    np.testing.assert_array_equal(plant_answers(model), fp32_answers)
+
+
+def test_the_samples_logits_stay_near_fp32(model: Path, int8: list[str]) -> None:
+    expected, found = classify_sample(), classify_sample("--model", model, *int8)
+    assert found["top"][0]["index"] == expected["top"][0]["index"]
+    error = np.abs(np.subtract(found["logits"], expected["logits"])).max()
+    assert TOLERANCE < error < LOGIT_TOLERANCE, "no error at all means that fp32 ran"
+
+
+@needs_plants
+def test_the_answers_agree_with_fp32(
+    model: Path, int8: list[str], fp32_answers: np.ndarray
+) -> None:
+    agreed = plant_answers(model, *int8) == fp32_answers
+    print(f"{agreed.sum()} of {agreed.size} agree")
+    assert agreed.mean() >= LEAST_AGREEMENT
+
+
+def test_eval_counts_the_photos_on_which_the_precisions_agree(tmp_path: Path) -> None:
+    # Leave two classes, and put the line between them where it parts the precisions on the sample.
+    logits = np.array([classify_sample("--precision", each)["logits"] for each in ("fp32", "int8")])
+    margins = logits[:, 0] - logits[:, 1]
+    bias = starter_tensors()["head.bias"]
+    bias[1] += margins.mean()
+    bias[2:] = -100
+    model = save_starter(tmp_path, {"head.bias": bias})
+
+    # The class is int8's answer for the sample. There are more photos than in one burst of fp32.
+    folder = tmp_path / "val" / str(int(margins[1] < margins[0]))
+    folder.mkdir(parents=True)
+    for number in range(70):
+        shutil.copy(SAMPLE, folder / f"{number}.jpg")
+    arguments = "eval", folder.parent, "--model", model, "--precision", "int8"
+    (report,) = records(*arguments)
+    assert (report["top1"], report["agreement"], report["precision"]) == (1, 0, "int8")
+
+    for number in range(0, 70, 2):
+        Image.new("RGB", (8, 8), "green").save(folder / f"{number}.jpg")
+    assert records(*arguments)[0]["agreement"] == 0.5
+    assert "same top-1 as fp32 (35)" in run(*arguments).stdout
