@@ -8,6 +8,7 @@ import pytest
 pytest.importorskip("numpy", reason="NumPy is not installed; see requirements/peers.txt")
 
 from peers.checks import BenchmarkError, checked_error
+from peers.exports import Recipe
 from peers.field import Field
 from peers.race import race
 from peers.timing import interleave
@@ -18,6 +19,22 @@ from peers.worker import Setting
 def test_wrong_logits_are_refused(logits):
     with pytest.raises(BenchmarkError):
         checked_error(logits, [1.0, 2.0])
+
+
+def test_a_lossy_mode_may_be_off_but_must_be_finite():
+    assert checked_error([1.0, 2.5], [1.0, 2.0], lossy=True) == 0.5
+    for logits in [1.0, float("inf")], [1.0, float("nan")], [1.0]:
+        with pytest.raises(BenchmarkError):
+            checked_error(logits, [1.0, 2.0], lossy=True)
+
+
+def test_other_calibration_photos_do_not_reuse_an_export(tmp_path):
+    photo = tmp_path / "photo.jpg"
+    recipe = Recipe("onnxruntime", "static", (photo,))
+    photo.write_bytes(b"one")
+    before = recipe.cache_name()
+    photo.write_bytes(b"two")
+    assert recipe.cache_name() != before
 
 
 def test_turns_rotate_and_add_up_to_the_runs_asked_for():

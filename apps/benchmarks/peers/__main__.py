@@ -3,7 +3,9 @@
 import logging
 from argparse import Namespace
 from collections import defaultdict
+from pathlib import Path
 
+from . import int8
 from .catalogue import PEERS
 from .checks import TOLERANCE, BenchmarkError
 from .cpu import INSTRUCTION_SETS, default_instruction_sets, measure
@@ -25,10 +27,26 @@ def parse_options() -> Namespace:
     add_variants(parser)
     parser.add_argument("--peers", nargs="+", choices=list(PEERS), default=list(PEERS))
     parser.add_argument("--threads", nargs="+", type=positive, default=sorted({1, usable_cores()}))
+    parser.add_argument("--isa", nargs="+", choices=list(INSTRUCTION_SETS), help="fp32 only")
     parser.add_argument(
-        "--isa", nargs="+", choices=list(INSTRUCTION_SETS), default=default_instruction_sets()
+        "--precision",
+        choices=["fp32", "int8"],
+        default="fp32",
+        help="int8 also races the peers' bf16 and fp16",
     )
-    return parse(parser)
+    parser.add_argument(
+        "--photos",
+        type=Path,
+        metavar="FOLDER",
+        help="int8 only: adds accuracy on photos in subfolders named as the starter's labels",
+    )
+    if parser.parse_args().precision == "int8":
+        parser.set_defaults(runs=int8.RUNS)
+    options = parse(parser)
+    if options.isa if options.precision == "int8" else options.photos:
+        parser.error("--isa goes with --precision fp32, and --photos with --precision int8")
+    options.isa = options.isa or default_instruction_sets()
+    return options
 
 
 def export_first(options: Namespace) -> None:
@@ -41,8 +59,7 @@ def export_first(options: Namespace) -> None:
                 logging.warning("%s as %s: %s", variant, file_format, error)
 
 
-def main() -> None:
-    options = parse_options()
+def compare_fp32(options: Namespace) -> None:
     export_first(options)
     page = Page()
     page.add("# CPU latency beside other engines", f"`./run peers` on {describe_cpu()}.", METHOD)
@@ -61,6 +78,11 @@ def main() -> None:
 
         page.save("cpu.md")
         draw_chart(tables, DOCS / CHART)
+
+
+def main() -> None:
+    options = parse_options()
+    (int8.compare if options.precision == "int8" else compare_fp32)(options)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Nothing is timed until its logits are known to be right."""
 
 import json
+import math
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,16 +16,22 @@ class BenchmarkError(Exception):
     """A contender cannot run, or gives wrong answers."""
 
 
-def checked_error(logits: ArrayLike, expected: ArrayLike) -> float:
-    """The largest absolute difference, which must be within the tolerance."""
+def checked_error(logits: ArrayLike, expected: ArrayLike, lossy: bool = False) -> float:
+    """The largest absolute difference, which must be within the tolerance.
+
+    A lossy mode need only be finite: it is judged by its accuracy on photos.
+    """
     actual, wanted = np.ravel(logits), np.ravel(expected)
     if actual.size != wanted.size:
         raise BenchmarkError(f"gave {actual.size} logits instead of {wanted.size}")
     error = float(np.abs(actual - wanted).max())
-    if not error <= TOLERANCE:  # Written this way round so that NaN fails.
+    if not math.isfinite(error):
+        raise BenchmarkError("logits are not finite")
+    if error > TOLERANCE and not lossy:
         raise BenchmarkError(f"logits are off by {error:.1e}, beyond {TOLERANCE:.0e}")
     return error
 
 
-def golden_error(logits: ArrayLike, variant: str) -> float:
-    return checked_error(logits, json.loads((GOLDEN / f"{variant}.json").read_text())["logits"])
+def golden_error(logits: ArrayLike, variant: str, lossy: bool = False) -> float:
+    golden = json.loads((GOLDEN / f"{variant}.json").read_text())
+    return checked_error(logits, golden["logits"], lossy)

@@ -16,12 +16,17 @@ from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sbcformer_torch.formula import formula_input
 
 from .checks import BenchmarkError, golden_error
 from .paths import CACHE
 
-Runner = Callable[[], ArrayLike]  # From the formula input in host memory to logits in host memory.
+Pixels = NDArray[np.float32]  # A normalised [1, 3, 224, 224] crop.
+Runner = Callable[[], ArrayLike]  # From an input in host memory to logits in host memory.
+Network = Callable[[Pixels], Runner]  # Hands the input over, which is not timed.
 # Before each turn: the others have emptied the caches, and woken threads must find their cores.
 WARM_UP_RUNS = 3
 WARM_UP_SECONDS = 0.05
@@ -35,6 +40,11 @@ class Setting:
     engine: str
     description: str
     options: Mapping[str, Any] = field(default_factory=dict)
+    lossy: bool = False
+
+    def load(self, variant: str, threads: int) -> Network:
+        engine = importlib.import_module(f".engines.{self.engine}", __package__)
+        return engine.load(variant, threads, **self.options)
 
 
 def time_runs(run: Runner, runs: int) -> list[float]:
@@ -50,25 +60,31 @@ def time_runs(run: Runner, runs: int) -> list[float]:
     return times
 
 
-def serve(
-    pipe: Connection, setting: Setting, variant: str, threads: int, environment: Mapping[str, str]
-) -> None:
+def log_output() -> None:
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "workers.log").open("a") as log:  # Peers print pages of banners.
         for stream in sys.stdout, sys.stderr:
             os.dup2(log.fileno(), stream.fileno())
+
+
+def reason_for(error: Exception) -> str:
+    return (" ".join(str(error).split()) or repr(error))[:LONGEST_REASON]
+
+
+def serve(
+    pipe: Connection, setting: Setting, variant: str, threads: int, environment: Mapping[str, str]
+) -> None:
+    log_output()
     os.environ.update(environment)
     try:
-        engine = importlib.import_module(f".engines.{setting.engine}", __package__)
-        run = engine.load(variant, threads, **setting.options)
+        run = setting.load(variant, threads)(formula_input())
         # The second run is checked too: it is the first to reuse buffers, as the timed runs do.
-        pipe.send(max(golden_error(run(), variant) for _ in range(2)))
+        pipe.send(max(golden_error(run(), variant, setting.lossy) for _ in range(2)))
         while True:
             pipe.send(time_runs(run, pipe.recv()))
     except Exception as error:  # Whatever a peer raises becomes the reason in its row.
         traceback.print_exc()
-        reason = " ".join(str(error).split()) or repr(error)
-        pipe.send(BenchmarkError(reason[:LONGEST_REASON]))
+        pipe.send(BenchmarkError(reason_for(error)))
 
 
 class Worker:

@@ -1,1 +1,1 @@
-"""One module a file format. `export(variant, path)` writes the formula weights in it."""
+"""One module a file format. `export(variant, path)` writes that model in it."""

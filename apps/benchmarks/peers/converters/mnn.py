@@ -11,10 +11,14 @@ from . import onnx
 OPSET_WITHOUT_GELU = 18
 
 
+def convert(source: Path, path: Path, *flags: str) -> None:
+    files = ["-f", "ONNX", "--modelFile", str(source), "--MNNModel", str(path)]
+    _tools.mnnconvert(["mnnconvert", *files, *flags])
+    path.stat()  # The converter does not raise when it fails.
+
+
 def export(variant: str, path: Path) -> None:
     source = path.with_suffix(".onnx")
     onnx.export(variant, source, OPSET_WITHOUT_GELU)
-    files = ["-f", "ONNX", "--modelFile", str(source), "--MNNModel", str(path)]
-    _tools.mnnconvert(["mnnconvert", *files, "--useGeluApproximation", "0"])
+    convert(source, path, "--useGeluApproximation", "0")
     source.unlink()
-    path.stat()  # The converter does not raise when it fails.

@@ -1,4 +1,7 @@
 """One module a peer, imported only in that peer's own process.
 
-`load(variant, threads, **options)` returns a function that runs the network on the formula input.
+`load(variant, threads, **options)` returns a `Network`. The variant is one of the four, on the
+formula weights, or `STARTER`.
 """
+
+STARTER = "starter"

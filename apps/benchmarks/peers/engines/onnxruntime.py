@@ -2,15 +2,13 @@
 
 import onnxruntime
 
-from sbcformer_torch.formula import formula_input
-
-from ..exports import exported
-from ..worker import Runner
+from ..exports import Recipe, exported, quantized
+from ..worker import Network
 
 
-def load(variant: str, threads: int) -> Runner:
+def load(variant: str, threads: int, recipe: Recipe | None = None) -> Network:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(exported(variant, "onnx"), options)
-    inputs = {"image": formula_input()}
-    return lambda: session.run(None, inputs)[0]
+    path = quantized(variant, recipe) if recipe else exported(variant, "onnx")
+    session = onnxruntime.InferenceSession(path, options)
+    return lambda pixels: lambda: session.run(None, {"image": pixels})[0]

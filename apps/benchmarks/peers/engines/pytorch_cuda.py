@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from ..worker import WARM_UP_RUNS, Runner
+from ..worker import WARM_UP_RUNS, Network, Pixels, Runner
 from .pytorch import deployed_model
 
 DEVICE = "cuda"
@@ -44,7 +44,7 @@ def load(
     compiled: bool = False,
     channels_last: bool = False,
     fused_attention: bool = False,
-) -> Runner:
+) -> Network:
     torch.set_num_threads(threads)
     torch.backends.cuda.matmul.allow_tf32 = False
     torch.backends.cudnn.allow_tf32 = False
@@ -87,4 +87,9 @@ def load(
 
     # A graph holds bare addresses, so the tensors behind them must outlive this function.
     run.keep_alive = forward  # type: ignore[attr-defined]
-    return run
+
+    def bind(pixels: Pixels) -> Runner:
+        host_image.copy_(torch.from_numpy(pixels))
+        return run
+
+    return bind

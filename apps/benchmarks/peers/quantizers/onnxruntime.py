@@ -1,0 +1,36 @@
+"""ONNX Runtime's quantiser."""
+
+from pathlib import Path
+
+from onnxruntime import quantization
+from onnxruntime.quantization import QuantType
+
+from ..exports import Recipe, exported
+from ..worker import Pixels
+
+PRODUCTS = ["Conv", "MatMul", "Gemm"]
+
+
+class Reader(quantization.CalibrationDataReader):
+    def __init__(self, recipe: Recipe) -> None:
+        self.inputs = ({"image": crop} for crop in recipe.crops())
+
+    def get_next(self) -> dict[str, Pixels] | None:
+        return next(self.inputs, None)
+
+
+def quantize(variant: str, path: Path, recipe: Recipe) -> None:
+    quantization.quant_pre_process(exported(variant, "onnx"), path, skip_symbolic_shape=True)
+    if recipe.method == "dynamic":
+        # Its dynamic convolution, ConvInteger, is slower than its fp32 one.
+        quantization.quantize_dynamic(path, path, ["MatMul", "Gemm"], per_channel=True)
+        return
+    quantization.quantize_static(
+        path,
+        path,
+        Reader(recipe),
+        op_types_to_quantize={"static": None, "static-products": PRODUCTS}[recipe.method],
+        per_channel=True,
+        activation_type=QuantType.QUInt8,  # Unsigned by signed is what VNNI multiplies.
+        weight_type=QuantType.QInt8,
+    )
