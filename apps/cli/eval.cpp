@@ -50,7 +50,6 @@ std::optional<Agreement> agreement_with_fp32(Options options) {
   if (options.precision == Precision::kFp32) return std::nullopt;
   options.precision = Precision::kFp32;
   options.target = "auto";  // Some targets are for int8 alone.
-  options.target = "auto";  // Every target gives the same fp32 answers, so take the fastest.
   return std::make_optional<Agreement>(choose_model(options).model, options.threads);
 }
 
@@ -84,11 +83,8 @@ Json measure(const std::shared_ptr<const Model>& model, const ClassFolders& fold
                  {"matched_by", folders.matched_by_name() ? "name" : "order"},
                  {"images_per_second", static_cast<double>(tally.images) * 1000 / own_ms},
                  {"decode_ms", tally.per_image(tally.decode_ms)},
-                 {"network_ms", tally.per_image(tally.network_ms)},
-                 {"variant", model->variant().name},
-                 {"target", model->target()},
-                 {"precision", name_of(options.precision)},
-                 {"threads", options.threads}});
+                 {"network_ms", tally.per_image(tally.network_ms)}});
+  report.update(settings_report(*model, options));
   return report;
 }
 
