@@ -12,8 +12,10 @@ target_link_libraries(sbcformer_cpu_kernels PUBLIC fmt::fmt-header-only)
 add_library(sbcformer_runtime STATIC
   arena.cpp
   context.cpp
+  cpu/bands.cpp
   cpu/cores.cpp
   cpu/cpu_backend.cpp
+  cpu/shared_bands.cpp
   cpu/thread_pool.cpp
   cpu/work_split.cpp
   model.cpp

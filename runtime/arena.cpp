@@ -30,6 +30,8 @@ Arena::Arena(const Program& program, const Options& options) : slots_(program.ma
   for (MapId id = 0; id < slots_.size(); ++id) {
     Slot& slot = slots_[id];
     if (slot.stride == 0) continue;
+    if (!options.held_channels.empty() && options.held_channels[id] > 0)
+      slot.stride = options.held_channels[id];
     const int lines = divide_up(slot.stride, kLineFloats);
     slot.stride = (options.odd_strides && lines > 4 ? lines | 1 : lines) * kLineFloats;
     const bool partial = !options.held_pixels.empty() && options.held_pixels[id] > 0;

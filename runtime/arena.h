@@ -30,6 +30,7 @@ class Arena {
     std::vector<int> steps;
     // For each storage, how many pixels it holds, where that is not the whole map.
     std::vector<int> held_pixels;
+    std::vector<int> held_channels;  // Likewise.
     // Strides of an odd number of cache lines spread a column of pixels over all of a cache's sets.
     bool odd_strides = false;
   };

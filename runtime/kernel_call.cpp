@@ -93,13 +93,15 @@ void bind_layer(KernelCall& call, const Program& program, const Layer& layer,
   for (std::size_t index = 0; index < layer.inputs.size(); ++index) {
     const Map& map = program.maps[layer.inputs[index]];
     const Placement& placement = operands.inputs[index];
-    add_map(call, placement, map.side, {{0, map.channels}, placement.pixels});
+    const int channels =
+        index == 0 && operands.terms.count > 0 ? operands.terms.count : map.channels;
+    add_map(call, placement, map.side, {{0, channels}, placement.pixels});
   }
   if (!layer.foldings.empty()) {
     const int panel = layer.kernel->panel;
-    call.add(operands.weights + layer.first_weight * sizeof(float),
+    call.add(operands.weights + (layer.first_weight + operands.terms.first * panel) * sizeof(float),
              {{0, panel, 1},
-              {0, layer.float_rows(), panel},
+              {0, operands.terms.count > 0 ? 1 + operands.terms.count : layer.float_rows(), panel},
               {0, layer.panels(), static_cast<int>(layer.panel_floats())}});
   }
   if (layer.is_int8()) add_codes(call, layer, operands.weights);

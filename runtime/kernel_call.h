@@ -70,6 +70,8 @@ struct LayerOperands {
   Placement output;
   Address weights = 0;   // The whole program's.
   Address upcoming = 0;  // The weights that the calling thread will need next.
+  // If any, the only terms of a dense layer's sums to add. The first input holds just those.
+  Interval terms;
 };
 
 // Adds to `call` the arguments that compute `region` of the layer.

@@ -18,7 +18,8 @@ find_package(nlohmann_json REQUIRED)
 add_executable(sbcformer-generate
   generate.cpp
   operations.cpp
-  cortex_a72/lane_operands.cpp
+  cortex_a72/neon_loops.cpp
+  cortex_a72/zero_border.cpp
   cpu/int8_loops.cpp
   cpu/network_kernels.cpp
   cpu/support_kernels.cpp

@@ -9,6 +9,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "schedules/cortex_a72/neon_loops.h"
 #include "schedules/schedule.h"
 
 namespace sbcformer::schedules {
@@ -33,7 +34,9 @@ Halide::Module compile(const Parameters& parameters, const std::string& function
   Ports ports(parameters);
   Halide::Pipeline pipeline = target.has_gpu_feature() ? schedule_for_gpu(parameters, ports)
                                                        : schedule_for_cpu(parameters, ports);
-  return pipeline.compile_to_module(ports.arguments(), function, target);
+  Halide::Module module = pipeline.compile_to_module(ports.arguments(), function, target);
+  if (target.arch == Halide::Target::ARM) tune_llvm_for_neon(module);
+  return module;
 }
 
 void generate(const json& file, const std::string& name, const Halide::Target& target,
@@ -69,8 +72,9 @@ void generate(const json& file, const std::string& name, const Halide::Target& t
   table << fmt::format(
       "#include \"schedules/kernel_table.h\"\n\nextern \"C\" {{\n{0}}}\n\nnamespace sbcformer {{\n"
       "constexpr Kernel kKernels[] = {{\n{1}}};\n"
-      "extern const KernelTable {2}_kernels{{\"{2}\", {{{3}, {4}}}, kKernels}};\n}}\n",
-      declarations, rows, name, banding.value("band_bytes", 0), banding.value("min_rows", 0));
+      "extern const KernelTable {2}_kernels{{\"{2}\", {{{3}, {4}, {5}}}, kKernels}};\n}}\n",
+      declarations, rows, name, banding.value("band_bytes", 0), banding.value("min_rows", 0),
+      banding.value("shared_bytes", 0));
   table.close();
 }
 

@@ -39,8 +39,9 @@ struct Kernel {
 
 // How a CPU's plan cuts the large maps into bands of rows.
 struct Banding {
-  int band_bytes = 0;  // A band of a layer's input should stay in this much cache.
-  int min_rows = 0;    // Below this the rows that bands share cost more than a split by channel.
+  int band_bytes = 0;    // A band of a layer's input should stay in this much cache.
+  int min_rows = 0;      // Below this the rows that bands share cost more than a split by channel.
+  int shared_bytes = 0;  // The size of that cache if all cores share it, and otherwise zero.
 };
 
 struct KernelTable {

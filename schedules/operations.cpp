@@ -42,11 +42,12 @@ class Definition {
   }
 
   // A linear layer whose result is combined with a second map.
-  Operation linear_with(Expr (*combine)(const Expr& result, const Expr& second)) {
+  Operation linear_with(Expr (*combine)(const Expr& result, const Expr& second),
+                        bool biased = true) {
     const ImageParam input = ports_.map("input", 2);
     const ImageParam second = ports_.map("second", 2);
     const Multiplied layer = multiply(input);
-    output_(c, p) = combine(layer.sum + layer.bias, second(c, p));
+    output_(c, p) = combine(biased ? layer.sum + layer.bias : layer.sum, second(c, p));
     return layer.operation;
   }
 
@@ -172,6 +173,8 @@ Operation define_operation(const Parameters& parameters, Ports& ports) {
       {"dense", [&] { return define.linear(identity); }},
       {"dense_gelu", [&] { return define.linear(gelu); }},
       {"dense_add", [&] { return define.linear_with(add); }},
+      // Further terms of a dense_add, whose output is also this one's second map.
+      {"dense_accumulate", [&] { return define.linear_with(add, false); }},
       {"dense_gate", [&] { return define.linear_with(gate); }},
       {"norm_dense", [&] { return define.linear(identity, true); }},
       {"norm_dense_gelu", [&] { return define.linear(gelu, true); }},

@@ -21,6 +21,10 @@ struct Parameters {
     if (found == values.end()) throw std::runtime_error(operation + " needs the parameter " + name);
     return found->second;
   }
+
+  [[nodiscard]] int value_or(const std::string& name, int otherwise) const {
+    return values.contains(name) ? values.at(name) : otherwise;
+  }
 };
 
 }  // namespace sbcformer::schedules

@@ -33,14 +33,14 @@ class Ports {
 
   ImageParam map(const std::string& name, int dimensions) {
     ImageParam made = buffer(name, dimensions);
-    made.dim(0).set_min(0);
+    made.dim(0).set_bounds(0, channels_of(made));
     align(made);
     return made;
   }
 
   // The channel count of an input map, as a constant if the kernel is built for only one.
   [[nodiscard]] Expr depth_of(const ImageParam& input) const {
-    return parameters_.shape.depth != 0 ? Expr(parameters_.shape.depth) : input.dim(0).extent();
+    return parameters_.shape.depth != 0 ? Expr(parameters_.shape.depth) : channels_of(input);
   }
 
   // The next folded layer in the panels, whose sums have `terms` terms.
@@ -91,6 +91,9 @@ class Ports {
   }
 
  private:
+  // Knowing this, a reduction that takes four terms a step needs no tail.
+  static Expr channels_of(const ImageParam& map) { return multiple_of(map.dim(0).extent(), 4); }
+
   // Four floats is the widest load whose speed or legality depends on what the compiler knows.
   static void align(OutputImageParam buffer, int first_dimension = 1) {
     constexpr int kFloats = 4;

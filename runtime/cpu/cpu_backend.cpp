@@ -21,8 +21,11 @@ double seconds_since(Clock::time_point start) {
 }
 
 Arena plan_arena(const Program& program, const WorkSplit& split, int threads) {
-  Arena::Options options{.held_pixels = split.band_pixels, .odd_strides = true};
-  for (int& pixels : options.held_pixels) pixels *= threads;
+  // In a shared cache, the gaps of odd strides would keep maps from reusing the same lines.
+  Arena::Options options{.held_pixels = split.band_pixels,
+                         .held_channels = split.slice_channels,
+                         .odd_strides = split.own_bands};
+  for (int& pixels : options.held_pixels) pixels *= split.own_bands ? threads : 1;
   for (std::size_t phase = 0; phase < split.phases.size(); ++phase) {
     options.steps.resize(split.phases[phase].layers.end(), static_cast<int>(phase));
   }
@@ -61,10 +64,13 @@ class CpuExecutor final : public Executor {
       std::ranges::transform(seconds, std::exchange(lane.seconds, {}), seconds.begin(),
                              std::plus{});
     }
+    Clock::time_point start = phase_starts_.front();
     for (int phase = 0; phase < phases(); ++phase) {
+      if (!split_.phases[phase].finishes) continue;
       const Interval layers = split_.phases[phase].layers;
       const std::span own = std::span(seconds).subspan(layers.first, layers.count);
-      const std::chrono::duration<double> wall = phase_starts_[phase + 1] - phase_starts_[phase];
+      const std::chrono::duration<double> wall = phase_starts_[phase + 1] - start;
+      start = phase_starts_[phase + 1];
       const double worked = std::accumulate(own.begin(), own.end(), 0.0);
       for (double& layer : own) layer *= wall.count() / worked;
     }
@@ -74,17 +80,17 @@ class CpuExecutor final : public Executor {
   void observe(std::span<const float> input, const LayerObserver& observer) override {
     set_input(input);
     // The pool has to finish the network even if the observer throws.
-    std::vector<std::vector<float>> outputs;
+    std::vector<std::pair<const Layer*, std::vector<float>>> outputs;
     outputs.reserve(phases());
     for (const Phase& phase : split_.phases) {
       pool_.run(1);
-      const Map& map = program_.maps[program_.layers[phase.layers.end() - 1].output];
-      outputs.push_back(gather(values_of(map), arena_.place(0, map).stride, map));
+      if (!phase.finishes) continue;
+      const Layer& layer = program_.layers[phase.layers.end() - 1];
+      const Map& map = program_.maps[layer.output];
+      outputs.emplace_back(&layer, gather(values_of(map), arena_.place(0, map).stride, map));
     }
     throw_if_failed();
-    for (int phase = 0; phase < phases(); ++phase) {
-      observer(program_.layers[split_.phases[phase].layers.end() - 1], outputs[phase]);
-    }
+    for (const auto& [layer, values] : outputs) observer(*layer, values);
   }
 
  private:
@@ -113,8 +119,9 @@ class CpuExecutor final : public Executor {
     if (id == kInputMap) return place_input(0);
     const Map& map = program_.maps[id];
     const int band = split_.band_pixels[map.storage];
-    return band > 0 ? arena_.place(memory_.address(), map, pixels, thread * band)
-                    : arena_.place(memory_.address(), map);
+    return band > 0
+               ? arena_.place(memory_.address(), map, pixels, split_.own_bands ? thread * band : 0)
+               : arena_.place(memory_.address(), map);
   }
 
   void bind_lane(int thread, Address weights) {
@@ -128,14 +135,17 @@ class CpuExecutor final : public Executor {
       const Piece& piece = pieces[index];
       const Layer& layer = program_.layers[piece.layer];
       LayerOperands operands{
-          .output = place(layer.output, thread, piece.region.pixels),
+          .output = place(layer.output, thread, piece.band),
           .weights = weights,
-          .upcoming = weights + first_streamed(std::span(pieces).subspan(index + 1))};
+          .upcoming = weights + first_streamed(std::span(pieces).subspan(index + 1)),
+          .terms = piece.terms};
+      operands.output.address -= piece.first_held_channel * sizeof(float);
       for (const MapId input : layer.inputs) {
         operands.inputs.push_back(
-            place(input, thread, pixels_read(layer, program_.maps[input], piece.region.pixels)));
+            place(input, thread, pixels_read(layer, program_.maps[input], piece.band)));
       }
-      Step& step = lane.steps.emplace_back(piece.layer, *layer.kernel);
+      if (piece.terms.first > 0) operands.inputs.back() = operands.output;
+      Step& step = lane.steps.emplace_back(piece.layer, *piece.kernel);
       bind_layer(step.call, program_, layer, operands, piece.region);
       if (layer.inputs.front() == kInputMap) input_readers_.push_back(&step.call);
     }
@@ -150,7 +160,9 @@ class CpuExecutor final : public Executor {
         return (layer.end_of_panels() + panel * kTokens * kPaddedTokens) * sizeof(float);
       }
       if (layer.foldings.empty() || layer.foldings.front().depth() == 1) continue;
-      return (layer.first_weight + panel * layer.panel_floats()) * sizeof(float);
+      return (layer.first_weight + panel * layer.panel_floats() +
+              piece.terms.first * layer.kernel->panel) *
+             sizeof(float);
     }
     return 0;
   }

@@ -1,6 +1,6 @@
 // The loop nests of the network's kernels on a CPU. A kernel is serial: the runtime gives each
 // thread its own region of the output.
-#include "schedules/cortex_a72/lane_operands.h"
+#include "schedules/cortex_a72/neon_loops.h"
 #include "schedules/cpu/int8_loops.h"
 #include "schedules/cpu/support_kernels.h"
 #include "schedules/cpu/weight_stream.h"
@@ -34,7 +34,7 @@ class CpuSchedule {
       op_.output.split(c, panel_, c, panel_width_, TailStrategy::RoundUp);
       register_tiles(op_.output);
       op_.output.reorder(c, pixel_, tile_, panel_);
-      if (op_.padded_input.defined()) pad_input();
+      if (op_.padded_input.defined() && parameters_["lane_operands"] == 0) pad_input();
       if (op_.norm) statistics(*op_.norm);
     } else {
       op_.output.vectorize(c, panel_width_, TailStrategy::RoundUp);
@@ -43,7 +43,7 @@ class CpuSchedule {
     if (op_.multiplies()) stream_panels(pipeline);
     if (op_.attention) stream_position_bias(pipeline);
     if (op_.product && parameters_["lane_operands"] != 0) {
-      stage_in_lanes(pipeline, *op_.product, step_, parameters_["unroll"]);
+      adapt_to_neon(pipeline, op_, ports_, step_, parameters_["unroll"]);
     }
     return pipeline;
   }
@@ -52,7 +52,7 @@ class CpuSchedule {
   // A tile's sums, one panel wide, stay in registers for the whole reduction. Each term then costs
   // panel / lanes weight loads and tile_pixels broadcasts, for their product in multiply-adds.
   void register_tiles(Func consumer) {
-    // The last tile overlaps the one before it, which is safe because no kernel works in place.
+    // The last tile overlaps the one before it, so a kernel that works in place needs whole tiles.
     consumer.split(p, tile_, pixel_, parameters_["tile_pixels"], TailStrategy::ShiftInwards)
         .vectorize(c)
         .unroll(pixel_);
@@ -69,7 +69,8 @@ class CpuSchedule {
         .vectorize(c)
         .unroll(p)
         .unroll(term);
-    if (parameters_.shape.depth == 3) product.sum.update().unroll(window);
+    if (parameters_.shape.depth == 3)
+      product.sum.update().unroll(window, parameters_.value_or("unroll_taps", 9));
   }
 
   void pad_input() {
@@ -111,7 +112,7 @@ class CpuSchedule {
 
     const Var vector("vector");
     op_.output.split(c, vector, c, lanes_).reorder(c, x, vector, y, panel_).vectorize(c);
-    op_.output.unroll(x, kTokenSide);
+    op_.output.unroll(x, parameters_.value_or("unroll_columns", kTokenSide));
     Func padded = op_.depthwise->padded;
     padded.store_at(op_.output, panel_).compute_at(op_.output, y).fold_storage(y, 4).vectorize(c);
   }
@@ -137,9 +138,12 @@ class CpuSchedule {
         .vectorize(c)
         .unroll(p);
 
-    a.local.padded.compute_at(each_head).vectorize(c).unroll(x);
-    a.value.compute_at(each_head).split(c, group, c, lanes_).reorder(c, x, group, y);
-    a.value.vectorize(c).unroll(x);
+    // A whole head's values would outgrow a 32 KB cache.
+    const LoopLevel values(a.output,
+                           parameters_.value_or("values_by_tile", 0) != 0 ? group : panel_);
+    a.local.padded.compute_at(values).vectorize(c).unroll(x);
+    a.value.compute_at(values).split(c, group, c, lanes_).reorder(c, x, group, y);
+    a.value.vectorize(c).unroll(x, parameters_.value_or("unroll_columns", kTokenSide));
 
     a.query.compute_at(each_head).reorder(k, p).unroll(k);
     Func scores = a.score.in();
@@ -171,7 +175,12 @@ class CpuSchedule {
     const Expr steps = terms.x.extent() / parameters_["unroll"] * terms.y.extent() *
                        (op_.product ? 1 : op_.quantized->parts);
     const ImageParam& weights = ports_.weights();
-    stream(pipeline, weights, weights.dim(2).stride() * 4 / max(steps * tiles_in(pixels), 1) + 1);
+    // A call may be given only some of a panel's rows, but always all of its int8 codes.
+    const Expr floats =
+        op_.product ? weights.dim(1).extent() * panel_width_ : weights.dim(2).stride();
+    // 32-bit Arm would call a library to divide integers.
+    const Expr all_steps = Halide::cast<float>(max(steps * tiles_in(pixels), 1));
+    stream(pipeline, weights, Halide::cast<int>(floats * 4 / all_steps) + 1);
   }
 
   // The next head's table arrives while this head's values are mixed.

@@ -24,33 +24,46 @@ std::vector<float> logits_of(const std::shared_ptr<const Model>& model, int thre
   return {logits.begin(), logits.end()};
 }
 
-void expect_each_output_written_once(const Program& program, const Phase& phase) {
-  const std::size_t last = phase.layers.end() - 1;
-  const Layer& layer = program.layers[last];
+// For each panel and pixel of a chain's output, the terms that the pieces so far have summed.
+void count_terms(const Layer& layer, const Piece& piece, std::vector<int>& terms) {
   const int pixels = whole_region(layer).pixels.count;
-  std::vector<int> writes(static_cast<std::size_t>(layer.panels()) * pixels);
-  for (const std::vector<Piece>& task : phase.tasks) {
-    for (const auto& [index, region] : task) {
-      if (index != last) continue;
-      for (int channel = region.channels.first; channel < region.channels.end();
-           channel += layer.kernel->panel) {
-        const int first = channel / layer.kernel->panel * pixels;
-        for (int pixel = region.pixels.first; pixel < region.pixels.end(); ++pixel)
-          ++writes.at(first + pixel);
-      }
+  const auto [channels, band] = piece.region;
+  for (int panel = channels.first / layer.kernel->panel;
+       panel < channels.end() / layer.kernel->panel; ++panel) {
+    for (int pixel = band.first; pixel < band.end(); ++pixel) {
+      int& summed = terms.at(panel * pixels + pixel);
+      ASSERT_EQ(summed, piece.terms.first) << layer.name;
+      summed += piece.terms.count > 0 ? piece.terms.count : layer.shape.depth;
     }
   }
-  ASSERT_EQ(std::ranges::count(writes, 1), std::ssize(writes)) << layer.name;
+  // A piece that adds in place would add twice where its tiles overlapped.
+  ASSERT_TRUE(piece.terms.first == 0 || band.count % piece.kernel->tile_pixels == 0) << layer.name;
 }
 
-TEST(WorkSplit, WritesEachOutputExactlyOnce) {
+void expect_each_term_summed_once(const Program& program, const WorkSplit& split) {
+  std::vector<int> terms;
+  for (const Phase& phase : split.phases) {
+    const std::size_t last = phase.layers.end() - 1;
+    const Layer& layer = program.layers[last];
+    terms.resize(static_cast<std::size_t>(layer.panels()) * whole_region(layer).pixels.count);
+    for (const std::vector<Piece>& task : phase.tasks) {
+      for (const Piece& piece : task) {
+        if (piece.layer == last) count_terms(layer, piece, terms);
+      }
+    }
+    if (!phase.finishes) continue;
+    ASSERT_EQ(std::ranges::count(terms, layer.shape.depth), std::ssize(terms)) << layer.name;
+    terms.clear();
+  }
+}
+
+TEST(WorkSplit, SumsEachTermOfEachOutputExactlyOnce) {
   for (const InstructionSet& set : instruction_sets()) {
     for (const Variant& variant : kVariants) {
       const Program program = describe_network(variant, 17, *set.table);
       for (const int threads : {1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 29, 64, kMaxThreads}) {
         SCOPED_TRACE(fmt::format("{} {} {}", set.table->target, variant.name, threads));
-        for (const Phase& phase : split_work(program, threads).phases)
-          expect_each_output_written_once(program, phase);
+        expect_each_term_summed_once(program, split_work(program, threads));
       }
     }
   }

@@ -32,9 +32,9 @@ struct {
 } watched;
 
 int run_marked(void** arguments) {
-  const std::size_t layer = watched.next++->layer;
-  mark(Mark::kEnterKernel, watched.thread, static_cast<long>(layer));
-  const int status = watched.program.layers[layer].kernel->run(arguments);
+  const Piece& piece = *watched.next++;
+  mark(Mark::kEnterKernel, watched.thread, static_cast<long>(piece.layer));
+  const int status = piece.kernel->run(arguments);
   mark(Mark::kLeaveKernel);
   return status;
 }
