@@ -1,7 +1,7 @@
 # The probe runs inside the emulator, and the plugin beside it on the host.
+add_executable(sbcformer-probe probe.cpp)
+target_link_libraries(sbcformer-probe PRIVATE sbcformer_runtime)
 if(CMAKE_CROSSCOMPILING)
-  add_executable(sbcformer-probe probe.cpp)
-  target_link_libraries(sbcformer-probe PRIVATE sbcformer_runtime)
   # The plugin reports addresses, which are then looked up in the file.
   target_link_options(sbcformer-probe PRIVATE -static -no-pie)
 else()

@@ -38,6 +38,7 @@ class Inference:
 def read_trace(trace: str, prices: dict[Span, float]) -> Inference:
     """An instruction with no price is outside the kernels, and is charged one cycle."""
     inference = Inference()
+    unpriced = 0
     phases: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     for kind, *words in map(str.split, trace.splitlines()):
         if kind == "layer":
@@ -48,9 +49,12 @@ def read_trace(trace: str, prices: dict[Span, float]) -> Inference:
             cycles = times * prices.get((start, end), instructions)
             inference.layers[index].cycles += cycles
             phases[phase][thread] += cycles
+            unpriced += 0 if (start, end) in prices else times * instructions
         else:
             layer = inference.layers[int(words[0])]
             layer.from_l2, layer.from_memory, layer.to_memory = map(int, words[1:])
+    if unpriced > inference.total("cycles") / 100:
+        raise RuntimeError(f"{unpriced} instructions ran outside the disassembled kernels")
     inference.critical_path = sum(max(threads.values()) for threads in phases.values())
     return inference
 
