@@ -21,11 +21,12 @@ inline Product product(const Func& operand, const Func& weight, const Expr& dept
   return result;
 }
 
-// A linear layer or, which is the same, a 1x1 convolution.
-inline Product dense(const Func& pixels, const Func& weight, const Expr& depth) {
+// A linear layer or, which is the same, a 1x1 convolution. The input channels can be cut into equal
+// `runs`, each counted as a tap, so that a schedule can take the same few from every run.
+inline Product dense(const Func& pixels, const Func& weight, const Expr& depth, int runs) {
   Func operand("operand");
-  operand(k, tap, p) = pixels(k, p);
-  return product(operand, weight, depth, 1);
+  operand(k, tap, p) = pixels(k + depth / runs * tap, p);
+  return product(operand, weight, depth / runs, runs);
 }
 
 }  // namespace sbcformer::generators

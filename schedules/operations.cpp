@@ -16,8 +16,8 @@ Expr identity(const Expr& value) {
 
 class Definition {
  public:
-  Definition(const Parameters& parameters, Ports& ports)
-      : parameters_(parameters), shape_(parameters.shape), ports_(ports) {}
+  Definition(const Parameters& parameters, Ports& ports, int runs)
+      : parameters_(parameters), shape_(parameters.shape), ports_(ports), runs_(runs) {}
 
   Operation convolve(Activation activation) {
     // The image's three channels are packed tightly, unlike any other map's.
@@ -129,11 +129,12 @@ class Definition {
     }
     const Affine layer = ports_.affine(convolves ? 9 * depth : depth);
     if (convolves) {
-      const Convolution convolution = strided_convolution(input, layer.weight, depth, shape_.side);
+      const Convolution convolution =
+          strided_convolution(input, layer.weight, depth, shape_.side, runs_);
       made.padded_input = convolution.padded;
       made.product = convolution.product;
     } else {
-      made.product = dense(input, layer.weight, depth);
+      made.product = dense(input, layer.weight, depth, runs_);
     }
     made.small_weights = {layer.bias};
     return {made, made.product->sum(c, p), layer.bias(c)};
@@ -151,6 +152,7 @@ class Definition {
   const Parameters& parameters_;
   LayerShape shape_;
   Ports& ports_;
+  int runs_;
   Func output_{"output"};
 };
 
@@ -165,8 +167,8 @@ Expr gate(const Expr& result, const Expr& local) {
 
 }  // namespace
 
-Operation define_operation(const Parameters& parameters, Ports& ports) {
-  Definition define(parameters, ports);
+Operation define_operation(const Parameters& parameters, Ports& ports, int runs) {
+  Definition define(parameters, ports, runs);
   const std::map<std::string, std::function<Operation()>> operations{
       {"convolve", [&] { return define.convolve(identity); }},
       {"convolve_relu", [&] { return define.convolve(relu); }},

@@ -28,6 +28,7 @@ struct Operation {
   [[nodiscard]] bool multiplies() const { return product || quantized; }
 };
 
-Operation define_operation(const Parameters& parameters, Ports& ports);
+// A product's input channels are cut into `runs`: see generators/dense.h.
+Operation define_operation(const Parameters& parameters, Ports& ports, int runs = 1);
 
 }  // namespace sbcformer::schedules

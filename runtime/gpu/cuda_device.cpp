@@ -170,6 +170,10 @@ class CudaDevice final : public Device {
                                     stream,        &overlap,       overlaps_previous ? 1U : 0U};
     std::vector<void*> values;
     for (Launch::Argument& argument : launch.arguments) values.push_back(&argument.value);
+    constexpr std::size_t kCacheLine = 128;
+    const std::size_t sharers = std::size_t{launch.blocks[0]} * launch.blocks[1];
+    auto share = static_cast<unsigned>(launch.prefetch.bytes / sharers / kCacheLine * kCacheLine);
+    values.insert(values.end(), {&launch.prefetch.address, &share});
     driver().launch(&config, function, values.data(), nullptr);
   }
 

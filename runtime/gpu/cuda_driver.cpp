@@ -10,6 +10,7 @@ const SharedLibrary& library() {
 void throw_error(const char* function, int status) {
   const char* cause = nullptr;
   library().find<int(int, const char**)>("cuGetErrorString")(status, &cause);
+  if (status == kOutOfMemory) cause = "the GPU has too little free memory";
   throw Error("{} (error {} from {})", cause != nullptr ? cause : "CUDA failed", status, function);
 }
 

@@ -12,6 +12,7 @@ namespace sbcformer::cuda {
 using Handle = void*;  // A context, module, function, stream or graph.
 using DevicePointer = std::uint64_t;
 
+inline constexpr int kOutOfMemory = 2;
 inline constexpr int kCapabilityMajor = 75;
 inline constexpr int kCapabilityMinor = 76;
 inline constexpr unsigned kStreamNonBlocking = 1;

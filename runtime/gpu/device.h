@@ -29,6 +29,7 @@ struct Launch {
   std::array<unsigned, 3> threads{};
   unsigned shared_bytes = 0;
   std::vector<Argument> arguments;
+  DeviceRange prefetch;  // What a later launch will read. A device may ignore it.
 };
 
 // An upload, some launches and a download, ready to be repeated.

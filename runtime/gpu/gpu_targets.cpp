@@ -34,6 +34,13 @@ class GpuExecutor final : public Executor {
       bind_layer(call, program, layer, operands, whole_region(layer));
       launches_.push_back(record_launch(call));
     }
+    // The larger variants' weights outgrow the L2 cache, so each image reads them from memory.
+    for (std::size_t next = 1; next < launches_.size(); ++next) {
+      const Layer& layer = program.layers[next];
+      launches_[next - 1].prefetch = {
+          weights + layer.first_weight * sizeof(float),
+          (layer.end_of_weights() - layer.first_weight) * sizeof(float)};
+    }
     network_ = device.record(*input_, launches_, range_of(program.layers.back().output));
   }
 

@@ -8,6 +8,9 @@ namespace sbcformer {
 // Replaces the call that a kernel makes before it touches a map. With `dependent_launch`, which
 // needs compute capability 9.0, the kernel waits there for the one before it and lets the one after
 // start. Without, kernels do not overlap and there is nothing to do.
+//
+// The kernel gains two last parameters, an address and a size in bytes. With `dependent_launch`,
+// each block of the grid's first plane prefetches that many bytes, one block's after another's.
 std::string complete_ptx(std::string ptx, unsigned block_threads, bool dependent_launch);
 
 }  // namespace sbcformer

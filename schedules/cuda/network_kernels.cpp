@@ -1,8 +1,9 @@
 // The network's kernels on a GPU, one launch each and built for exact shapes.
 //
-// At batch 1 a layer is a microsecond of arithmetic, so the aim is latency: every loop is unrolled
-// so that a thread's loads are all in flight at once, and sums are sliced among a block's threads
-// so that even 49 tokens fill the chip.
+// At batch 1 a layer is a microsecond of arithmetic, so the aim is latency: loops are unrolled
+// so that many of a thread's loads are in flight at once, and sums are sliced among a block's
+// threads so that even 49 tokens fill the chip.
+#include "schedules/cuda/aligned_loads.h"
 #include "schedules/cuda/dependent_launch.h"
 #include "schedules/operations.h"
 #include "schedules/schedule.h"
@@ -10,15 +11,28 @@
 namespace sbcformer::schedules {
 namespace {
 
-// Floats in the widest load.
-constexpr int kVector = 4;
+constexpr int kWindowTaps = 9;
+
+// A slice takes one load's worth of each run of channels, so neighbouring threads read neighbouring
+// addresses.
+int runs_of(const Parameters& parameters) {
+  const int depth = parameters.shape.depth;
+  if (!parameters.values.contains("slices") || depth < kVector) return 1;
+  const int run = parameters["slices"] * kVector;
+  if (depth % run != 0) {
+    throw std::runtime_error(parameters.operation + ": slices must divide a quarter of the depth " +
+                             std::to_string(depth));
+  }
+  return depth / run;
+}
 
 class GpuSchedule {
  public:
   GpuSchedule(const Parameters& parameters, Ports& ports)
       : parameters_(parameters),
         shape_(parameters.shape),
-        op_(define_operation(parameters, ports)),
+        runs_(runs_of(parameters)),
+        op_(define_operation(parameters, ports, runs_)),
         threads_(block_threads()) {
     for (ImageParam buffer : ports.buffers()) {
       for (int d = 0; d < buffer.dimensions(); ++d) buffer.dim(d).set_min(0);
@@ -47,6 +61,7 @@ class GpuSchedule {
       elementwise();
     }
     Halide::Pipeline pipeline(op_.output);
+    pipeline.add_custom_lowering_pass(new AlignedLoads(maps_));
     if (parameters_["dependent_launch"] != 0) wait_before_maps(pipeline, maps_);
     return pipeline;
   }
@@ -77,6 +92,8 @@ class GpuSchedule {
   void in_shared_memory(Func func, const Var& phase, const std::vector<Var>& dimensions,
                         int width = 1) const {
     func.compute_at(op_.output, phase).store_in(MemoryType::GPUShared);
+    // Halide packs these arrays end to end, so an odd size would misalign the next one.
+    func.align_storage(dimensions[0], kVector);
     share_out(func, dimensions, width);
   }
 
@@ -93,7 +110,7 @@ class GpuSchedule {
     const int panel = parameters_["panel"];
     const int pixels = parameters_["tile_pixels"];
     const Var panels("panels");
-    const int width = panel * pixels > 2 * threads_ ? kVector : 1;
+    const int width = panel * pixels > threads_ ? kVector : 1;
     sliced_product(op_.output, width);
     // Blocks that share a panel of weights are neighbours, and so run at the same time.
     op_.output.split(c, panels, c, panel, TailStrategy::RoundUp)
@@ -129,15 +146,13 @@ class GpuSchedule {
     const int slices = parameters_["slices"];
     const int channels = parameters_["thread_channels"];
     const int pixels = parameters_["thread_pixels"];
-    const int terms = shape_.depth / slices;
-    const int terms_per_load = terms % kVector == 0 ? kVector : terms;
+    const int terms = shape_.depth / runs_ / slices;
 
     const RVar which("which");
-    const RVar load("load");
     const RVar term("term_in_load");
     const Var slice("slice");
     Func partial =
-        product.sum.update().split(product.terms.x, which, load, terms).rfactor(which, slice);
+        product.sum.update().split(product.terms.x, which, term, terms).rfactor(which, slice);
     product.sum.compute_at(consumer, thread_).update().unroll(which);
     if (width > 1) product.sum.vectorize(c).update().vectorize(c);
 
@@ -160,17 +175,23 @@ class GpuSchedule {
         .vectorize(c, kVector)
         .unroll(c)
         .unroll(p);
+    const RVar load = product.terms.y;
     partial.update()
-        .split(load, load, term, terms_per_load)
-        .reorder(c, p, term, load, product.terms.y)
+        .reorder(c, p, term, load)
         .vectorize(c, kVector)
         .unroll(c)
         .unroll(p)
-        .unroll(term)
-        .unroll(load)
-        .unroll(product.terms.y);
-    product.operand.compute_at(partial, load).store_in(MemoryType::Register).unroll(p);
-    terms_per_load == kVector ? product.operand.vectorize(k) : product.operand.unroll(k);
+        .unroll(term);
+    // Code that runs only once is fetched as it runs, so a long sum can be faster as a loop.
+    const int loads = runs_ * (op_.padded_input.defined() ? kWindowTaps : 1);
+    const RVar turn("turn_of_sum");
+    const RVar step("step");
+    partial.update()
+        .split(load, turn, step, loads / parameters_["turns"])
+        .unroll(step)
+        .never_partition_all();
+    product.operand.compute_at(partial, step).store_in(MemoryType::Register).unroll(p);
+    terms == kVector ? product.operand.vectorize(k) : product.operand.unroll(k);
     // Weights that fit in registers are loaded while the kernel before this one is still running.
     if (parameters_["preload"] != 0) {
       product.weight.compute_at(shared, thread_).store_in(MemoryType::Register);
@@ -201,37 +222,62 @@ class GpuSchedule {
 
   // A block has one row of queries and some of one head's value channels.
   void attention(Attention& a) {
-    const int channels = parameters_["tile_channels"];
     const Var group("group");
-    a.output.split(c, group, c, channels, TailStrategy::RoundUp)
+    a.output.split(c, head, c, 2 * shape_.depth, TailStrategy::RoundUp)
+        .split(c, group, c, parameters_["tile_channels"], TailStrategy::RoundUp)
         .split(p, block_, p, parameters_["tile_pixels"])
-        .reorder(c, p, block_, group)
-        .gpu_blocks(group);
+        .reorder(c, p, block_, group, head)
+        .gpu_blocks(group, head);
     begin_block();
     share_out(a.output, {c, p});
-
-    const Func scores = a.score.in();
-    in_shared_memory(scores, third_, {p, other});
-    a.score.compute_at(scores, thread_).update().unroll(a.key_channels);
-    for (Func each : {a.query, a.key}) {
-      each.compute_at(scores, thread_)
-          .store_in(MemoryType::Register)
-          .vectorize(k, kVector)
-          .unroll(k);
-    }
-    a.query.reorder_storage(k, p, head);
+    in_shared_memory(a.value, second_, {c, x, y}, kVector);
+    sliced_scores(a);
 
     const Func highest = a.highest.in();
     in_shared_memory(highest, third_, {p});
-    a.highest.compute_at(highest, thread_).update().unroll(a.others);
-    in_shared_memory(a.weight, third_, {p, other});
-    in_shared_memory(a.value, second_, {c, x, y}, kVector);
-    a.total.compute_at(a.output, thread_).update().unroll(a.others);
+    over_tokens(a.highest, a.others, highest);
+    in_shared_memory(a.weight.reorder_storage(other, p, head), third_, {other, p});
+    over_tokens(a.total, a.others, a.output);
     a.mixed.compute_at(a.output, thread_).update().unroll(a.other_grid.x).unroll(a.other_grid.y);
+  }
+
+  // A thread multiplies one load of a key by all the queries, so that a warp reads whole rows.
+  void sliced_scores(Attention& a) const {
+    const RVar which("which");
+    const RVar term("term_in_load");
+    const Var slice("slice");
+    Func scores = a.score.in();
+    in_shared_memory(scores.reorder_storage(other, p, head), third_, {other, p});
+    Func partial =
+        a.score.update().split(a.key_channels, which, term, kVector).rfactor(which, slice);
+    a.score.compute_at(scores, thread_).update().unroll(which);
+
+    Func shared = partial.in();
+    shared.reorder(p, slice, other).unroll(p).reorder_storage(slice, other, p, head);
+    in_shared_memory(shared, third_, {slice, other});
+    partial.compute_at(shared, p).update().unroll(term);
+    a.query.reorder_storage(k, p, head);
+    for (Func each : {a.query, a.key}) {
+      each.compute_at(shared, p).store_in(MemoryType::Register).vectorize(k);
+    }
+  }
+
+  // One thread reduces over all tokens, in several chains so that it seldom waits for a result.
+  void over_tokens(Func reduction, const RDom& tokens, const Func& consumer) const {
+    const RVar round("round");
+    const RVar member("member");
+    const Var chain("chain");
+    Func chains =
+        reduction.update().split(tokens, round, member, kTokenSide).rfactor(member, chain);
+    // Halide cannot always prove that there is one head, and would then use global memory.
+    for (Func each : {chains, reduction}) each.bound_extent(head, 1).compute_at(consumer, thread_);
+    chains.unroll(chain).update().unroll(round).unroll(chain);
+    reduction.update().unroll(member);
   }
 
   const Parameters& parameters_;
   LayerShape shape_;
+  int runs_;
   Operation op_;
   std::vector<std::string> maps_;
   int threads_;

@@ -1,20 +1,24 @@
-// What can be checked of the CUDA target without a GPU.
+// What only the CUDA target has. All but the last test run without a GPU.
 #include <gtest/gtest.h>
 
 #include <filesystem>
 #include <fstream>
+#include <future>
 
 #include "apps/benchmarks/isolated_layer.h"
+#include "runtime/context.h"
 #include "runtime/gpu/cuda_driver.h"
 #include "runtime/gpu/launch_recorder.h"
 #include "runtime/gpu/ptx.h"
 #include "runtime/model/formula.h"
 #include "runtime/network.h"
+#include "runtime/targets.h"
 
 #if __has_include(<cuda.h>)
 #include <cuda.h>
 
 namespace sbcformer::cuda {
+static_assert(kOutOfMemory == CUDA_ERROR_OUT_OF_MEMORY);
 static_assert(kCapabilityMajor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
 static_assert(kCapabilityMinor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 static_assert(kStreamNonBlocking == CU_STREAM_NON_BLOCKING);
@@ -77,6 +81,17 @@ TEST_P(CudaKernels, WaitOnceBeforeStoringAndLoadCoherentlyAfter) {
   }
 }
 
+// Scalar loads would give the same answers, so no other test would notice them.
+TEST_P(CudaKernels, LoadPaddedMapsFourFloatsAtATime) {
+  const std::map<std::string, Launch> launches = launches_of(kVariants.at(GetParam()));
+  for (const char* name : {"merging_blocks.0.stem.2.conv", "merging_blocks.1.conv"}) {
+    const std::string ptx = complete_ptx(launches.at(name).source, 1, true);
+    const std::size_t wait = ptx.find("griddepcontrol.wait");
+    EXPECT_NE(ptx.find("ld.global.v", wait), std::string::npos) << name;
+    EXPECT_EQ(ptx.find("ld.global.b32", wait), std::string::npos) << name;
+  }
+}
+
 TEST_P(CudaKernels, AssembleWithoutSpills) {
   if (std::string_view(PTXAS).ends_with("NOTFOUND")) GTEST_SKIP() << "ptxas is not installed";
   const std::string file = testing::TempDir() + fmt::format("sbcformer-{}.ptx", getpid());
@@ -96,6 +111,39 @@ TEST_P(CudaKernels, AssembleWithoutSpills) {
 INSTANTIATE_TEST_SUITE_P(, CudaKernels, testing::Range(0, 4), [](const auto& each) {
   return std::string(kVariants.at(each.param).name);
 });
+
+// One thread captures a graph while others load kernels, allocate, run and free.
+TEST(CudaDevice, ServesManyThreadsAtOnce) {
+  try {
+    usable_target("cuda");
+  } catch (const Error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  constexpr std::size_t kThreads = 8;
+  const std::array models{Model::from_formula(kVariants[0], "cuda"),
+                          Model::from_formula(kVariants[1], "cuda")};
+  const auto classify = [&](std::size_t thread) {
+    std::vector<float> input = formula_input();
+    for (float& value : input) value += static_cast<float>(thread) / kThreads;
+    std::vector<float> all_logits;
+    for (int life = 0; life < 10; ++life) {
+      Context context(models.at(thread % models.size()), 1);
+      for (int run = 0; run < 10; ++run) {
+        std::ranges::copy(context.run(input), std::back_inserter(all_logits));
+      }
+    }
+    return all_logits;
+  };
+
+  std::vector<std::shared_future<std::vector<float>>> together;
+  for (std::size_t thread = 0; thread < kThreads; ++thread) {
+    together.push_back(std::async(std::launch::async, classify, thread));
+  }
+  for (const auto& result : together) result.wait();
+  for (std::size_t thread = 0; thread < kThreads; ++thread) {
+    EXPECT_TRUE(together[thread].get() == classify(thread)) << "thread " << thread;
+  }
+}
 
 }  // namespace
 }  // namespace sbcformer

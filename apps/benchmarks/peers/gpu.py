@@ -18,7 +18,8 @@ METHOD = f"""\
 Batch 1, from the input in host memory to the logits in host memory, in fp32 with TF32 off. Every
 contender's logits are within {TOLERANCE:.0e} of the golden ones. PyTorch runs in inference mode
 with `cudnn.benchmark` and folded batch norms; its input is already pinned, and its CUDA graph
-includes both copies. Each PyTorch row is the fastest of several settings in a short trial."""
+includes both copies. `torch.compile` uses Inductor with frozen weights, without `max-autotune`.
+Each PyTorch row is the fastest of several settings in a short trial."""
 
 
 def setting(description: str, **options: bool) -> Setting:
@@ -61,8 +62,8 @@ def main() -> None:
     page = Page()
     page.add(
         "# GPU latency beside PyTorch",
-        f"`./run peers-gpu` on {torch.cuda.get_device_name()} with PyTorch {torch.__version__}. "
-        f"Host: {describe_cpu()}.",
+        f"Measured by `./run peers-gpu` on one {torch.cuda.get_device_name()} "
+        f"with PyTorch {torch.__version__}. Host: {describe_cpu()}.",
         METHOD,
     )
     peers = list(PEERS.items())[: 1 if options.eager_only else None]
