@@ -5,10 +5,10 @@ set(SBCFORMER_KERNEL_DIR "${PROJECT_BINARY_DIR}/kernels" CACHE PATH
 option(SBCFORMER_PREBUILT_KERNELS "Take the libraries in SBCFORMER_KERNEL_DIR as they are" OFF)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
-  set(cpu_libraries neon)
+  set(cpu_libraries neon neon_int8 neondot_int8)
   set(halide_runtime halide_aarch64)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm")
-  set(cpu_libraries neon32)
+  set(cpu_libraries neon32 neon32_int8)
   set(halide_runtime halide_armhf)
 else()
   set(cpu_libraries sse41 avx avx2 avx512 sse41_int8 avx2_int8 avx512_int8 vnni_int8)

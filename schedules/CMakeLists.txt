@@ -20,6 +20,7 @@ add_executable(sbcformer-generate
   operations.cpp
   cortex_a72/neon_loops.cpp
   cortex_a72/zero_border.cpp
+  cortex_a72/paired_products.cpp
   cpu/int8_loops.cpp
   cpu/network_kernels.cpp
   cpu/support_kernels.cpp

@@ -119,12 +119,11 @@ class Definition {
     const Expr depth = ports_.depth_of(input);
     Operation made{.output = output_};
     if (parameters_.is_int8()) {
-      const Halide::Type type(
-          parameters_["unsigned_codes"] != 0 ? halide_type_uint : halide_type_int,
-          parameters_["code_bits"], 1);
+      const auto kind = parameters_["unsigned_codes"] != 0 ? halide_type_uint : halide_type_int;
+      const CodeFormat format{{kind, parameters_["code_bits"], 1}, parameters_["pair_distance"]};
       const auto [weights, bias] = ports_.quantized(depth, convolves ? 3 : 1);
-      made.quantized = convolves ? quantized_convolution(input, weights, depth, shape_.side, type)
-                                 : quantized_dense(input, weights, depth, type);
+      made.quantized = convolves ? quantized_convolution(input, weights, depth, shape_.side, format)
+                                 : quantized_dense(input, weights, depth, format);
       return {made, made.quantized->result(c, p), bias(c)};
     }
     const Affine layer = ports_.affine(convolves ? 9 * depth : depth);

@@ -91,8 +91,12 @@ class Ports {
   }
 
  private:
-  // Knowing this, a reduction that takes four terms a step needs no tail.
-  static Expr channels_of(const ImageParam& map) { return multiple_of(map.dim(0).extent(), 4); }
+  // A known factor spares every loop over the channels a tail. The stem's maps may have 24 or 48.
+  [[nodiscard]] Expr channels_of(const ImageParam& map) const {
+    const int side = parameters_.shape.side;
+    const int factor = parameters_.operation != "convolve_relu" ? 32 : (side == 28 ? 16 : 8);
+    return multiple_of(map.dim(0).extent(), factor);
+  }
 
   // Four floats is the widest load whose speed or legality depends on what the compiler knows.
   static void align(OutputImageParam buffer, int first_dimension = 1) {

@@ -20,5 +20,8 @@ sbcformer_library(opencl x86-64-linux-opencl cuda/cuda.json)
 
 sbcformer_library(halide_aarch64 arm-64-linux --runtime)
 sbcformer_library(neon arm-64-linux cortex_a72/aarch64.json)
+sbcformer_library(neon_int8 arm-64-linux cortex_a72/aarch64_int8.json)
+sbcformer_library(neondot_int8 arm-64-linux-arm_dot_prod cortex_a72/dot_product_int8.json)
 sbcformer_library(halide_armhf arm-32-linux --runtime)
 sbcformer_library(neon32 arm-32-linux cortex_a72/armhf.json)
+sbcformer_library(neon32_int8 arm-32-linux cortex_a72/armhf_int8.json)

@@ -2,7 +2,9 @@
 
 #include <sys/auxv.h>
 
+#include <algorithm>
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "runtime/error.h"
@@ -13,7 +15,8 @@ namespace sbcformer {
 extern const KernelTable sse41_kernels, avx_kernels, avx2_kernels, avx512_kernels;
 extern const KernelTable sse41_int8_kernels, avx2_int8_kernels, avx512_int8_kernels,
     vnni_int8_kernels;
-extern const KernelTable neon_kernels, neon32_kernels;
+extern const KernelTable neon_kernels, neon_int8_kernels, neondot_int8_kernels;
+extern const KernelTable neon32_kernels, neon32_int8_kernels;
 
 namespace {
 
@@ -28,13 +31,16 @@ struct Libraries {
 #if defined(__aarch64__)
 
 std::vector<Libraries> libraries() {
-  return {{"neon", &neon_kernels, nullptr, "ARMv8.0", true}};
+  return {{"neon", &neon_kernels, &neon_int8_kernels, "ARMv8.0", true},
+          {"neondot", &neon_kernels, &neondot_int8_kernels, "the dot product instructions",
+           (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0}};
 }
 
 #elif defined(__arm__)
 
 std::vector<Libraries> libraries() {
-  return {{"neon", &neon32_kernels, nullptr, "NEON", (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0}};
+  return {{"neon", &neon32_kernels, &neon32_int8_kernels, "NEON",
+           (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0}};
 }
 
 #else
@@ -71,10 +77,8 @@ class Catalogue {
     const KernelTable* previous = nullptr;
     for (const Libraries& each : libraries()) {
       // A target that adds only integer instructions is no fp32 target.
-      const bool offered =
-          precision == Precision::kInt8 ? each.int8 != nullptr : each.fp32 != previous;
-      previous = each.fp32;
-      if (!offered) continue;
+      if (precision == Precision::kFp32 && std::exchange(previous, each.fp32) == each.fp32)
+        continue;
       std::vector<Kernel>& kernels =
           kernels_.emplace_back(each.fp32->kernels.begin(), each.fp32->kernels.end());
       const KernelTable& own = precision == Precision::kInt8 ? *each.int8 : *each.fp32;
@@ -101,10 +105,9 @@ std::span<const InstructionSet> instruction_sets(Precision precision) {
 
 const KernelTable& best_cpu_kernels(Precision precision) {
   const std::span sets = instruction_sets(precision);
-  for (auto set = sets.rbegin(); set != sets.rend(); ++set) {
-    if (set->supported) return *set->table;
-  }
-  if (sets.empty()) throw Error("this build has no {} kernels", name_of(precision));
+  const auto best =
+      std::find_if(sets.rbegin(), sets.rend(), [](const auto& set) { return set.supported; });
+  if (best != sets.rend()) return *best->table;
   throw Error("this processor lacks {}, the least that sbcformer needs", sets.front().requirement);
 }
 

@@ -11,4 +11,6 @@ namespace sbcformer::schedules {
 void schedule_int8(QuantizedProduct& product, const Parameters& parameters,
                    const Halide::LoopLevel& tile, const RVar& step);
 
+void broadcast_groups_as_words(Halide::Pipeline& pipeline);
+
 }  // namespace sbcformer::schedules

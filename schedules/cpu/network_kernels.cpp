@@ -2,6 +2,7 @@
 // thread its own region of the output.
 #include "schedules/cortex_a72/neon_loops.h"
 #include "schedules/cpu/int8_loops.h"
+#include "schedules/cpu/lane_reduction.h"
 #include "schedules/cpu/support_kernels.h"
 #include "schedules/cpu/weight_stream.h"
 #include "schedules/operations.h"
@@ -41,6 +42,7 @@ class CpuSchedule {
     }
     Halide::Pipeline pipeline(op_.output);
     if (op_.multiplies()) stream_panels(pipeline);
+    if (op_.quantized) broadcast_groups_as_words(pipeline);
     if (op_.attention) stream_position_bias(pipeline);
     if (op_.product && parameters_["lane_operands"] != 0) {
       adapt_to_neon(pipeline, op_, ports_, step_, parameters_["unroll"]);
@@ -95,7 +97,8 @@ class CpuSchedule {
                        .split(norm.channels, block, channel, 2 * lanes_)
                        .rfactor(channel, lane);
     norm.scale.compute_root();
-    norm.moments.compute_root().update().atomic().vectorize(channel);
+    norm.moments.compute_root();
+    reduce_lanes(norm.moments, channel, 2 * lanes_, p);
     partial.compute_at(norm.moments, p)
         .vectorize(lane)
         .update()

@@ -13,15 +13,20 @@ class InsertPrefetches : public ir::IRMutator {
   using ir::IRMutator::visit;
 
   ir::Stmt visit(const ir::For* loop) override {
+    const bool is_panel_loop = ir::ends_with(loop->name, "." + stream_.panel_loop.name());
     ir::Stmt body = mutate(loop->body);
     if (ir::ends_with(loop->name, "." + stream_.step_loop.name())) {
       body = ir::Block::make(prefetch_and_advance(), body);
-    } else if (ir::ends_with(loop->name, "." + stream_.panel_loop.name())) {
+    } else if (is_panel_loop) {
       body = ir::Allocate::make(kCursor, address_, MemoryType::Stack, {1}, ir::const_true(),
                                 ir::Block::make(set_cursor(next_panel(*loop)), body));
     }
-    return ir::For::make(loop->name, loop->min, loop->extent, loop->for_type,
-                         loop->partition_policy, loop->device_api, body);
+    const ir::Stmt result = ir::For::make(loop->name, loop->min, loop->extent, loop->for_type,
+                                          loop->partition_policy, loop->device_api, body);
+    // The stride takes a division, which LLVM would leave inside the loops.
+    return is_panel_loop
+               ? ir::LetStmt::make(kStride, cast(address_, stream_.bytes_per_step), result)
+               : result;
   }
 
   [[nodiscard]] Expr next_panel(const ir::For& loop) const {
@@ -42,7 +47,7 @@ class InsertPrefetches : public ir::IRMutator {
           Halide::Int(32), "llvm.prefetch.p0",
           {reinterpret(Halide::Handle(), cursor + line * kLineBytes), 0, 2, 1}, ir::Call::Extern)));
     }
-    statements.push_back(set_cursor(cursor + cast(address_, stream_.bytes_per_step)));
+    statements.push_back(set_cursor(cursor + ir::Variable::make(address_, kStride)));
     return ir::Block::make(statements);
   }
 
@@ -58,6 +63,7 @@ class InsertPrefetches : public ir::IRMutator {
   }
 
   static constexpr const char* kCursor = "weight_cursor";
+  static constexpr const char* kStride = "weight_stride";
   WeightStream stream_;
   Halide::Type address_ = Halide::UInt(64);  // Halide's pointers, even on 32-bit targets.
 };

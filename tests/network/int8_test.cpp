@@ -75,7 +75,6 @@ TEST_P(Int8, GivesTheSameLogitsOnAnyThreadCount) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Int8, EachTarget::all_int8(), EachTarget::name);
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Int8);
 
 }  // namespace
 }  // namespace sbcformer
