@@ -37,32 +37,40 @@ Arena::Arena(const Program& program, const Options& options) : slots_(program.ma
     const bool partial = !options.held_pixels.empty() && options.held_pixels[id] > 0;
     const std::size_t pixels = partial ? options.held_pixels[id] : program.maps[id].pixels();
     slot.bytes = round_up(pixels * slot.stride * sizeof(float), kSlotAlignment);
+    slot.copied = partial && options.copies > 1;
   }
-  assign_offsets();
+  const std::size_t common_bytes = assign_offsets(false, 0);
+  copy_bytes_ = assign_offsets(true, common_bytes) - common_bytes;
+  bytes_ = common_bytes + options.copies * copy_bytes_;
 }
 
 // Largest first, each at the lowest offset that is free for its whole life.
-void Arena::assign_offsets() {
+std::size_t Arena::assign_offsets(bool copied, std::size_t start) {
   std::vector<Slot*> waiting;
-  for (Slot& slot : slots_) waiting.push_back(&slot);
+  for (Slot& slot : slots_) {
+ if (slot.copied == copied) waiting.push_back(&slot);
+}
   std::ranges::stable_sort(waiting, std::greater{}, &Slot::bytes);
 
   std::vector<const Slot*> by_offset;
+  std::size_t end = start;
   for (Slot* slot : waiting) {
+    slot->offset = start;
     for (const Slot* placed : by_offset) {
       if (placed->last_step < slot->first_step || slot->last_step < placed->first_step) continue;
       if (slot->offset + slot->bytes <= placed->offset) break;
       slot->offset = std::max(slot->offset, placed->offset + placed->bytes);
     }
     by_offset.insert(std::ranges::upper_bound(by_offset, slot->offset, {}, &Slot::offset), slot);
-    bytes_ = std::max(bytes_, slot->offset + slot->bytes);
+    end = std::max(end, slot->offset + slot->bytes);
   }
+  return end;
 }
 
-Placement Arena::place(Address base, const Map& map, Interval pixels, int first_held) const {
+Placement Arena::place(Address base, const Map& map, Interval pixels, int copy) const {
   const Slot& slot = slots_[map.storage];
-  const std::size_t floats = static_cast<std::size_t>(first_held) * slot.stride + map.first_channel;
-  return {base + slot.offset + floats * sizeof(float), slot.stride, pixels};
+  const std::size_t offset = slot.offset + (slot.copied ? copy * copy_bytes_ : 0);
+  return {base + offset + map.first_channel * sizeof(float), slot.stride, pixels};
 }
 
 Placement place_input(Address address) {

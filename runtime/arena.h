@@ -33,15 +33,17 @@ class Arena {
     std::vector<int> held_channels;  // Likewise.
     // Strides of an odd number of cache lines spread a column of pixels over all of a cache's sets.
     bool odd_strides = false;
+    // Above one, each of this many threads gets a region of its own for the partly held maps.
+    // Taking over lines that another core used last would stall on every first write.
+    int copies = 1;
   };
 
   // The input map is the caller's, and gets no place.
   Arena(const Program& program, const Options& options);
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  // `first_held` is the position within the storage at which `pixels` begins.
-  [[nodiscard]] Placement place(Address base, const Map& map, Interval pixels,
-                                int first_held) const;
+  // `pixels` are those that the storage holds at the time.
+  [[nodiscard]] Placement place(Address base, const Map& map, Interval pixels, int copy) const;
   [[nodiscard]] Placement place(Address base, const Map& map) const {
     return place(base, map, {0, map.pixels()}, 0);
   }
@@ -53,11 +55,14 @@ class Arena {
     int last_step = -1;
     std::size_t offset = 0;
     std::size_t bytes = 0;
+    bool copied = false;
   };
 
-  void assign_offsets();
+  // Places the slots that are copied, or the others, from `start` on. Returns where they end.
+  std::size_t assign_offsets(bool copied, std::size_t start);
 
   std::vector<Slot> slots_;
+  std::size_t copy_bytes_ = 0;
   std::size_t bytes_ = 0;
 };
 

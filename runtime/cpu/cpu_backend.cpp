@@ -24,8 +24,8 @@ Arena plan_arena(const Program& program, const WorkSplit& split, int threads) {
   // In a shared cache, the gaps of odd strides would keep maps from reusing the same lines.
   Arena::Options options{.held_pixels = split.band_pixels,
                          .held_channels = split.slice_channels,
-                         .odd_strides = split.own_bands};
-  for (int& pixels : options.held_pixels) pixels *= split.own_bands ? threads : 1;
+                         .odd_strides = split.own_bands,
+                         .copies = split.own_bands ? threads : 1};
   for (std::size_t phase = 0; phase < split.phases.size(); ++phase) {
     options.steps.resize(split.phases[phase].layers.end(), static_cast<int>(phase));
   }
@@ -119,9 +119,8 @@ class CpuExecutor final : public Executor {
     if (id == kInputMap) return place_input(0);
     const Map& map = program_.maps[id];
     const int band = split_.band_pixels[map.storage];
-    return band > 0
-               ? arena_.place(memory_.address(), map, pixels, split_.own_bands ? thread * band : 0)
-               : arena_.place(memory_.address(), map);
+    return band > 0 ? arena_.place(memory_.address(), map, pixels, thread)
+                    : arena_.place(memory_.address(), map);
   }
 
   void bind_lane(int thread, Address weights) {

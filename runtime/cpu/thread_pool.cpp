@@ -11,6 +11,16 @@ namespace {
 // this core for the thread that is being waited for.
 constexpr std::chrono::microseconds kSpinTime{200};
 
+template <typename Condition>
+bool spin_until(const Condition& condition) {
+  if (condition()) return true;
+  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+  while (std::chrono::steady_clock::now() < deadline) {
+    if (condition()) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 ThreadPool::ThreadPool(int threads, int phases, Job job)
@@ -52,7 +62,8 @@ void ThreadPool::serve(int thread) {
     run_started_.wait(lock, [&] { return stopping_ || current() < end_.value; });
     if (stopping_) return;
     lock.unlock();
-    work(thread);
+    // Waking up takes 2% of a small image's time, and the next image may be a moment away.
+    while (spin_until([&] { return current() < end_.value; })) work(thread);
     lock.lock();
   }
 }
@@ -80,11 +91,7 @@ void ThreadPool::work(int thread) {
 
 void ThreadPool::wait_for_end_of(Ticket ticket) {
   const auto ended = [&] { return current() > ticket; };
-  if (ended()) return;
-  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
-  while (std::chrono::steady_clock::now() < deadline) {
-    if (ended()) return;
-  }
+  if (spin_until(ended)) return;
   std::unique_lock lock(mutex_);
   ++sleepers_;
   phase_ended_.wait(lock, ended);

@@ -2,7 +2,7 @@
 //
 // A phase ends when its tasks are done, not when every thread has arrived: a thread that finishes
 // its own task takes any that nobody has begun. So a worker that has lost its core to another
-// process delays the rest only if it is in the middle of a task. Between runs workers sleep.
+// process delays the rest only if it is in the middle of a task. Soon after a run workers sleep.
 #pragma once
 
 #include <atomic>
