@@ -48,8 +48,8 @@ Arena::Arena(const Program& program, const Options& options) : slots_(program.ma
 std::size_t Arena::assign_offsets(bool copied, std::size_t start) {
   std::vector<Slot*> waiting;
   for (Slot& slot : slots_) {
- if (slot.copied == copied) waiting.push_back(&slot);
-}
+    if (slot.copied == copied) waiting.push_back(&slot);
+  }
   std::ranges::stable_sort(waiting, std::greater{}, &Slot::bytes);
 
   std::vector<const Slot*> by_offset;

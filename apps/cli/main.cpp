@@ -29,10 +29,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   command
       .add_option_function<std::string>(
           "--precision",
-          [&options](const std::string& choice) {
-            options.precision =
-                choice == name_of(Precision::kInt8) ? Precision::kInt8 : Precision::kFp32;
-          },
+          [&options](const std::string& choice) { options.precision = precision_named(choice); },
           "Arithmetic of the dense layers (default: fp32)")
       ->check(CLI::IsMember({"fp32", "int8"}));
   command

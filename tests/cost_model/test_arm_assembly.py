@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pytest
 
-from cost_model.architectures import AARCH64, ARMHF, BUILD
+from cost_model.architectures import AARCH64, ARMHF, BUILD, Architecture
 from cost_model.assembly import Instruction, kernels
 
 Kernels = dict[str, list[Instruction]]
@@ -56,7 +56,10 @@ def test_the_products_keep_everything_in_registers(library: Kernels) -> None:
         assert spills(code) == [], name
 
 
-def test_kernels_call_no_library(library: Kernels) -> None:
+@pytest.mark.parametrize("suffix", ["", "_int8"])
+@pytest.mark.parametrize("build", [AARCH64, ARMHF], ids=lambda each: each.preset)
+def test_kernels_call_no_library(build: Architecture, suffix: str) -> None:
+    library = kernels(BUILD / f"kernels/{build.library}{suffix}.a", build)
     called = set()
     for name, code in library.items():
         for each in code:

@@ -3,7 +3,7 @@
 import argparse
 
 from cost_model.architectures import AARCH64, ARMHF
-from cost_model.inference import Inference, Model
+from cost_model.inference import MULTIPLY_ADDS_A_CYCLE, Inference, Model
 
 VARIANTS = ["XS", "S", "B", "L"]
 CORES = 4
@@ -37,6 +37,7 @@ def main() -> None:
     parser.add_argument(
         "--threads", nargs="+", type=int, choices=range(1, CORES + 1), default=[1, CORES]
     )
+    parser.add_argument("--precision", choices=MULTIPLY_ADDS_A_CYCLE, default="fp32")
     parser.add_argument("--armhf", action="store_true", help="model the 32-bit build")
     options = parser.parse_args()
 
@@ -44,7 +45,7 @@ def main() -> None:
     summaries = []
     for variant in options.variant:
         for threads in options.threads:
-            inference = model.run(variant, threads)
+            inference = model.run(variant, threads, options.precision)
             print_layers(variant, inference, threads)
             summaries.append(summary(variant, inference, threads))
     print("variant threads  M cycles  x floor  memory MB  x weights  busiest, M c   share")

@@ -9,7 +9,7 @@ from cost_model.assembly import INSTRUCTION_BYTES, kernels
 from cost_model.pricing import Run, price
 
 PLUGIN = BUILD / "release/bin/sbcformer-qemu-plugin.so"
-MULTIPLY_ADDS_A_CYCLE = 4
+MULTIPLY_ADDS_A_CYCLE = {"fp32": 4, "int8": 8}
 
 Span = tuple[int, int]
 
@@ -35,14 +35,14 @@ class Inference:
         return sum(getattr(layer, figure) for layer in self.layers)
 
 
-def read_trace(trace: str, prices: dict[Span, float]) -> Inference:
+def read_trace(trace: str, prices: dict[Span, float], precision: str = "fp32") -> Inference:
     """An instruction with no price is outside the kernels, and is charged one cycle."""
     inference = Inference()
     unpriced = 0
     phases: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     for kind, *words in map(str.split, trace.splitlines()):
         if kind == "layer":
-            floor = int(words[0]) / MULTIPLY_ADDS_A_CYCLE
+            floor = int(words[0]) / MULTIPLY_ADDS_A_CYCLE[precision]
             inference.layers.append(Layer(words[2], floor, int(words[1])))
         elif kind == "run":
             phase, thread, index, start, end, instructions, times = map(int, words)
@@ -66,13 +66,19 @@ class Model:
         functions = kernels(architecture.probe, architecture).values()
         self._code = {each.address: each.text for function in functions for each in function}
 
-    def run(self, variant: str, threads: int) -> Inference:
-        emulator = [self._architecture.emulator, "-plugin", str(PLUGIN)]
-        command = [*emulator, str(self._architecture.probe), variant, str(threads)]
+    def run(self, variant: str, threads: int, precision: str = "fp32") -> Inference:
+        emulator = [
+            self._architecture.emulator,
+            "-cpu",
+            self._architecture.cpu,
+            "-plugin",
+            str(PLUGIN),
+        ]
+        command = [*emulator, str(self._architecture.probe), variant, str(threads), precision]
         trace = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
         records = (line.split() for line in trace.splitlines() if line.startswith("run"))
         self._price({(int(words[4]), int(words[5])) for words in records} - self._prices.keys())
-        return read_trace(trace, self._prices)
+        return read_trace(trace, self._prices, precision)
 
     def _price(self, spans: set[Span]) -> None:
         runs: dict[Span, Run] = {

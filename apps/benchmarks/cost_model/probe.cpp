@@ -1,6 +1,6 @@
 // Runs one inference for the emulator to watch: the product's own plan, buffers and kernels.
 //
-//   sbcformer-probe VARIANT THREADS
+//   sbcformer-probe VARIANT THREADS PRECISION
 //
 // Prints "layer MULTIPLY_ADDS PACKED_BYTES NAME" for each layer.
 #include <fmt/format.h>
@@ -50,9 +50,9 @@ struct ZeroTensors : TensorSource {
   }
 };
 
-void probe(const Variant& variant, int threads) {
-  KernelTable table = best_cpu_kernels();
-  watched.program = describe_network(variant, kFormulaClasses, best_cpu_kernels());
+void probe(const Variant& variant, int threads, const KernelTable& real) {
+  KernelTable table = real;
+  watched.program = describe_network(variant, kFormulaClasses, real);
   watched.split = split_work(watched.program, threads);
   std::vector<Kernel> marked(table.kernels.begin(), table.kernels.end());
   for (Kernel& kernel : marked) kernel.run = run_marked;
@@ -97,8 +97,9 @@ void ThreadPool::run(int count) {
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 3) throw std::invalid_argument("usage: sbcformer-probe VARIANT THREADS");
-    sbcformer::probe(sbcformer::variant_named(argv[1]), std::stoi(argv[2]));
+    if (argc != 4) throw std::invalid_argument("usage: sbcformer-probe VARIANT THREADS PRECISION");
+    sbcformer::probe(sbcformer::variant_named(argv[1]), std::stoi(argv[2]),
+                     sbcformer::best_cpu_kernels(sbcformer::precision_named(argv[3])));
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
