@@ -20,15 +20,15 @@ from .paths import SAMPLE
 from .race import Contender, race
 from .report import Page, Result, counted, describe_cpu, results_table, table
 
-RUNS = 150
+RUNS = 100
 FEWEST_RUNS = 10
 METHOD = f"""\
 Batch 1, from the normalised crop to the logits. Each peer is quantised by its own tool, with
 weights per channel, and uses every instruction that it finds. The engines take turns, each in its
 own process, and a slower one gets fewer runs. The ratio is a row's median over that of our int8.
 The timed models have the formula weights, and static ones are calibrated on `{SAMPLE.name}`, since
-speed does not depend on the ranges. Their logits need only be finite; a logit error near 1e-6 shows
-that a mode fell back to fp32."""
+speed does not depend on the ranges. Their logits need only be finite. ONNX Runtime, ncnn and MNN
+compute in fp32 wherever they have no 16-bit kernel for this CPU."""
 
 
 def our_modes() -> list[tuple[str, str]]:
@@ -81,7 +81,7 @@ def fair_runs(entrant: Entrant, budget_ms: float, most: int) -> int:
     """As many as fit in the time that ours take."""
     if not entrant.workers:
         return 0
-    (once,) = entrant.workers[0].time(1)
+    once = min(entrant.workers[0].time(3))
     return min(most, max(FEWEST_RUNS, round(budget_ms / once)))
 
 

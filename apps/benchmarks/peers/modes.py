@@ -37,6 +37,7 @@ MODES = [
     Mode("onnxruntime", "static int8, all operators", "static"),
     Mode("onnxruntime", "static int8, products only", "static-products"),
     Mode("onnxruntime", "dynamic int8, linear layers", "dynamic"),
+    Mode("onnxruntime", "fp16 where it has the kernels", "fp16"),
     Mode("onnxruntime", "bf16", obstacle="its CPU provider has no bf16 convolution"),
     Mode("openvino", "bf16", options={"floats": "bf16"}),
     Mode("openvino", "fp16", options={"floats": "f16"}),

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import onnx
 from onnxruntime import quantization
 from onnxruntime.quantization import QuantType
+from onnxruntime.transformers.float16 import convert_float_to_float16
 
 from ..exports import Recipe, exported
 from ..worker import Pixels
@@ -20,6 +22,10 @@ class Reader(quantization.CalibrationDataReader):
 
 
 def quantize(variant: str, path: Path, recipe: Recipe) -> None:
+    if recipe.method == "fp16":
+        model = onnx.load(exported(variant, "onnx"))
+        onnx.save(convert_float_to_float16(model, keep_io_types=True), path)
+        return
     quantization.quant_pre_process(exported(variant, "onnx"), path, skip_symbolic_shape=True)
     if recipe.method == "dynamic":
         # Its dynamic convolution, ConvInteger, is slower than its fp32 one.
