@@ -8,6 +8,7 @@
 #include <array>
 #include <deque>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "apps/benchmarks/cost_model/caches.h"
@@ -24,7 +25,9 @@ struct Code {
   std::uint64_t end = 0;
   std::uint32_t instructions = 0;
 
-  auto operator<=>(const Code&) const = default;
+  bool operator<(const Code& other) const {
+    return std::tie(start, end) < std::tie(other.start, other.end);
+  }
 };
 
 class Recorder {
