@@ -1,11 +1,11 @@
 #include "runtime/context.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "runtime/backend.h"
 #include "runtime/cpu/cores.h"
 #include "runtime/error.h"
+#include "runtime/model/finite.h"
 
 namespace sbcformer {
 namespace {
@@ -31,7 +31,7 @@ Context::~Context() = default;
 
 std::span<const float> Context::run(std::span<const float> input) {
   const std::span logits = executor_->run(checked(input));
-  if (!std::ranges::all_of(logits, [](float logit) { return std::isfinite(logit); })) {
+  if (!all_finite(logits)) {
     throw Error("the logits are not finite: the model's weights or the input overflow fp32");
   }
   return logits;

@@ -32,8 +32,8 @@ class Context {
   explicit Context(std::shared_ptr<const Model> model, int threads = 0);
   ~Context();
 
-  // Takes the normalised crop, kInputSize floats laid out as height, width, channel. The logits
-  // stay valid until the next run. Allocates nothing. Throws Error if a logit is not finite.
+  // Takes the normalised crop, kInputSize finite floats laid out as height, width, channel. The
+  // logits stay valid until the next run. Allocates nothing. Throws Error if a logit is not finite.
   std::span<const float> run(std::span<const float> input);
 
   // Slower runs that look inside the network.

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "runtime/error.h"
+#include "runtime/model/finite.h"
 #include "runtime/model/variant.h"
 #include "runtime/quantizing.h"
 
@@ -108,6 +109,11 @@ void pack_folding(const Layer& layer, const Folding& folding, const TensorSource
       }
     }
     if (!norm_weight.empty()) fold_layer_norm(rows, norm_weight, norm_bias);
+    // The activations would turn what follows from an infinity into ordinary numbers.
+    if (!all_finite({rows.bias, (1 + terms) * width})) {
+      throw Error("the tensor {} is not finite in fp32 once its norm is folded in",
+                  folding.weight.name);
+    }
   }
 }
 

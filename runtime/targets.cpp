@@ -43,9 +43,15 @@ Target usable_target(std::string_view name, Precision precision) {
     }
     return target;
   }
-  const bool is_gpu = precision == Precision::kFp32 && (name == "cuda" || name == "opencl");
+  std::string_view hint;
+  if (precision == Precision::kFp32) {
+    const auto has_name = [&](const InstructionSet& set) { return set.table->target == name; };
+    if (std::ranges::any_of(instruction_sets(Precision::kInt8), has_name))
+      hint = ". That one is for int8";
+    if (name == "cuda" || name == "opencl") hint = ". The gpu preset adds cuda and opencl";
+  }
   throw Error("this build has no target {} for {}; it has {}{}", name, name_of(precision),
-              fmt::join(names, ", "), is_gpu ? ". The gpu preset adds cuda and opencl" : "");
+              fmt::join(names, ", "), hint);
 }
 
 std::vector<TargetStatus> targets(Precision precision) {

@@ -32,11 +32,11 @@ class Definition {
 
   Operation linear(Activation activation, bool normalizes = false) {
     const ImageParam input = ports_.map("input", 2);
-    Multiplied layer = multiply(input);
-    if (normalizes) {
-      layer.operation.norm = layer_norm(input, ports_.depth_of(input));
-      layer.sum *= layer.operation.norm->scale(p);
-    }
+    std::optional<LayerNorm> norm;
+    if (normalizes) norm = layer_norm(input, ports_.depth_of(input));
+    Multiplied layer = multiply(input, norm ? norm->mean(p) : Expr(0.0F));
+    if (norm) layer.sum *= norm->scale(p);
+    layer.operation.norm = norm;
     output_(c, p) = activation(layer.sum + layer.bias);
     return layer.operation;
   }
@@ -114,7 +114,8 @@ class Definition {
   };
 
   // A list of pixels gets a linear layer, and a grid the strided convolution.
-  Multiplied multiply(const ImageParam& input) {
+  // The weights cancel `offset`, but in int8 it would still take up the pixel's 8 bits.
+  Multiplied multiply(const ImageParam& input, const Expr& offset = 0.0F) {
     const bool convolves = input.dimensions() == 3;
     const Expr depth = ports_.depth_of(input);
     Operation made{.output = output_};
@@ -122,8 +123,10 @@ class Definition {
       const auto kind = parameters_["unsigned_codes"] != 0 ? halide_type_uint : halide_type_int;
       const CodeFormat format{{kind, parameters_["code_bits"], 1}, parameters_["pair_distance"]};
       const auto [weights, bias] = ports_.quantized(depth, convolves ? 3 : 1);
+      Func centred("centred");
+      if (!convolves) centred(c, p) = input(c, p) - offset;
       made.quantized = convolves ? quantized_convolution(input, weights, depth, shape_.side, format)
-                                 : quantized_dense(input, weights, depth, format);
+                                 : quantized_dense(centred, weights, depth, format);
       return {made, made.quantized->result(c, p), bias(c)};
     }
     const Affine layer = ports_.affine(convolves ? 9 * depth : depth);

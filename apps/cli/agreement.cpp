@@ -7,7 +7,8 @@
 namespace sbcformer::cli {
 namespace {
 
-constexpr std::size_t kPhotosPerBurst = 64;  // Their crops take 9 MiB.
+// The other threads finish their photos during a burst, so it must be long beside that.
+constexpr int kPhotosPerThread = 32;  // Their crops take 5 MiB.
 
 std::ptrdiff_t likeliest(std::span<const float> logits) {
   return std::ranges::max_element(logits) - logits.begin();
@@ -17,7 +18,7 @@ std::ptrdiff_t likeliest(std::span<const float> logits) {
 
 void Agreement::add(const Prediction& prediction) {
   waiting_.push_back(prediction);
-  if (waiting_.size() == kPhotosPerBurst) catch_up();
+  if (std::ssize(waiting_) == kPhotosPerThread * context_.threads()) catch_up();
 }
 
 std::size_t Agreement::catch_up() {

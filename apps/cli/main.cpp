@@ -28,12 +28,6 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   command.add_option("--target", options.target, "auto, or a target that 'info' lists");
   command
       .add_option_function<std::string>(
-          "--precision",
-          [&options](const std::string& choice) { options.precision = precision_named(choice); },
-          "Arithmetic of the dense layers (default: fp32)")
-      ->check(CLI::IsMember({"fp32", "int8"}));
-  command
-      .add_option_function<std::string>(
           "--format",
           [&options](const std::string& format) { options.format = formats.at(format); },
           "Output format; json is one object a line")
@@ -49,6 +43,12 @@ CLI::App& add_model_command(CLI::App& app, const std::string& name, const std::s
                   "A safetensors file (default: $SBCFORMER_MODEL, else the 17-class plant starter)")
       ->type_name("FILE")
       ->check(check_not_empty);
+  command
+      .add_option_function<std::string>(
+          "--precision",
+          [&options](const std::string& choice) { options.precision = precision_named(choice); },
+          "Arithmetic of the dense layers (default: fp32)")
+      ->check(CLI::IsMember({"fp32", "int8"}));
   return command;
 }
 

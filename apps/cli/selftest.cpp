@@ -7,7 +7,6 @@
 #include "apps/cli/model_choice.h"
 #include "apps/cli/output.h"
 #include "apps/golden/comparison.h"
-#include "runtime/error.h"
 
 namespace sbcformer::cli {
 namespace {
@@ -37,9 +36,6 @@ void print_as_text(const Json& report) {
 }  // namespace
 
 ExitStatus selftest(const Options& options) {
-  if (options.precision != Precision::kFp32) {
-    throw Error("the golden outputs are for fp32; eval compares int8 with fp32 on your photos");
-  }
   ExitStatus status = ExitStatus::kSuccess;
   CsvTable table;
   for (const Variant& variant : kVariants) {

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "runtime/cpu/subnormals.h"
 #include "runtime/cpu/thread_pool.h"
 #include "runtime/cpu/work_split.h"
 #include "runtime/model/variant.h"
@@ -173,6 +174,7 @@ class CpuExecutor final : public Executor {
   }
 
   void run_task(int phase, Lane& lane) {
+    [[maybe_unused]] const FlushSubnormals flush;
     const bool timed = !lane.seconds.empty();
     if (timed && &lane == lanes_.data()) phase_starts_[phase] = Clock::now();
     for (std::size_t at = lane.phase_starts[phase]; at < lane.phase_starts[phase + 1]; ++at) {

@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "runtime/error.h"
+#include "runtime/model/finite.h"
 #include "runtime/model/safetensors_header.h"
 
 namespace sbcformer {
@@ -100,15 +101,6 @@ std::string read_header_text(const ReadOnlyFile& file, std::uint64_t file_bytes)
 
 // These loops have no branches, so that the compiler vectorises them for any processor.
 
-template <typename Bits, typename Stored>
-bool all_finite(std::span<Stored> values, Bits exponent_mask) {
-  Bits found = 0;
-  for (const Stored value : values) {
-    found |= (std::bit_cast<Bits>(value) & exponent_mask) == exponent_mask ? ~Bits{0} : 0;
-  }
-  return found == 0;
-}
-
 float widen_bf16(std::uint32_t bits) {
   return std::bit_cast<float>(bits << 16);
 }
@@ -129,7 +121,7 @@ float widen_finite_f16(std::uint32_t bits) {
 
 bool read_f32(const ReadOnlyFile& file, std::uint64_t offset, std::span<float> values) {
   file.read(offset, values);
-  return all_finite(values, std::uint32_t{0x7F800000});
+  return all_finite(values);
 }
 
 template <float (*Widen)(std::uint32_t), std::uint16_t kExponentMask>

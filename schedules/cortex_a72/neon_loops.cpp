@@ -47,8 +47,6 @@ void adapt_to_neon(Halide::Pipeline& pipeline, Operation& operation, const Ports
     product.sum.update().never_partition_all();
     read_border_from_zeros(pipeline, ports.buffers().front(), product.terms.y, step);
   }
-  // With two vectors a pixel, a loop over pixels spends more on its edges than on the GELU.
-  if (operation.depthwise) operation.depthwise->padded.unroll(x);
 }
 
 void tune_llvm_for_neon(Halide::Module& module) {

@@ -97,6 +97,7 @@ class CpuSchedule {
                        .split(norm.channels, block, channel, 2 * lanes_)
                        .rfactor(channel, lane);
     norm.scale.compute_root();
+    if (op_.quantized) norm.mean.compute_root();
     norm.moments.compute_root();
     reduce_lanes(norm.moments, channel, 2 * lanes_, p);
     partial.compute_at(norm.moments, p)
@@ -118,6 +119,8 @@ class CpuSchedule {
     op_.output.unroll(x, parameters_.value_or("unroll_columns", kTokenSide));
     Func padded = op_.depthwise->padded;
     padded.store_at(op_.output, panel_).compute_at(op_.output, y).fold_storage(y, 4).vectorize(c);
+    // With few vectors a pixel, a loop over pixels spends more on its edges than on the GELU.
+    if (parameters_.value_or("unroll_rows", 0) != 0) padded.unroll(x);
   }
 
   // Scores are vectorised across queries, so that the softmax needs no sum within a vector.

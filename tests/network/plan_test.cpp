@@ -1,9 +1,11 @@
 // Properties of the work split, the arena and the thread pool, for any number of threads.
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <map>
 #include <thread>
 
 #include "runtime/context.h"
@@ -136,16 +138,44 @@ TEST(Context, RefusesBadArguments) {
   EXPECT_THROW(Context(model, 1).run(std::vector<float>(kInputSize - 1)), Error);
 }
 
-TEST(Context, RefusesLogitsThatOverflow) {
-  struct HugeHead : FormulaTensors {
+// XS with some tensors filled with one value each.
+std::shared_ptr<const Model> model_with(std::map<std::string, float> fills, Precision precision) {
+  struct Filled : FormulaTensors {
     using FormulaTensors::FormulaTensors;
     void read(const std::string& name, std::size_t first, std::span<float> values) const override {
       FormulaTensors::read(name, first, values);
-      if (name == "head.weight") std::ranges::fill(values, 3e38F);
+      if (fills.contains(name)) std::ranges::fill(values, fills.at(name));
     }
+    std::map<std::string, float> fills;
   };
-  const HugeHead tensors(tensor_table(describe_network(kVariants[0], 2, best_cpu_kernels())));
-  EXPECT_THROW(logits_of(std::make_shared<Model>(tensors, "auto"), 1), Error);
+  Filled tensors(tensor_table(describe_network(kVariants[0], 100, best_cpu_kernels())));
+  tensors.fills = std::move(fills);
+  return std::make_shared<Model>(tensors, "auto", precision);
+}
+
+TEST(Context, RefusesLogitsThatOverflow) {
+  const auto model = model_with({{"head.weight", 3e38F}, {"norm.bias", 1}}, Precision::kFp32);
+  EXPECT_THROW(logits_of(model, 1), Error);
+}
+
+TEST(Model, RefusesWeightsThatOverflowWhenFolded) {
+  const std::string norm = "merging_blocks.0.stem.2.bn";
+  for (const Precision precision : {Precision::kFp32, Precision::kInt8}) {
+    EXPECT_THROW(model_with({{norm + ".weight", 3e38F}, {norm + ".running_var", 0}}, precision),
+                 Error);
+  }
+}
+
+TEST(Model, Int8IgnoresAnOffsetThatTheLayerNormsCancel) {
+  const std::string stage = "sbcformer_blocks.2.";
+  const auto logits_with = [&](float offset) {
+    return logits_of(model_with({{stage + "mixer.Mixer_1.pwconv2_bn.bn.bias", offset},
+                                 {stage + "trans_blocks.MAttn_1.mlp.fc2.bias", -offset}},
+                                Precision::kInt8),
+                     1);
+  };
+  // Rounding alone moves a few codes. Quantising the offset too would move logits far more.
+  EXPECT_THAT(logits_with(200), testing::Pointwise(testing::FloatNear(0.03F), logits_with(0)));
 }
 
 }  // namespace
