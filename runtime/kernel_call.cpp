@@ -130,7 +130,8 @@ void halide_error(void* user_context, const char* message) {
   static_cast<sbcformer::KernelContext*>(user_context)->fail(message);
 }
 
-void* halide_malloc(void* user_context, size_t bytes) {
+void* halide_malloc(void* user_context,
+                    size_t bytes) {  // NOLINT(*-parameter-name): Halide calls it x.
   constexpr std::size_t kAlignment = 64;
   auto& context = *static_cast<sbcformer::KernelContext*>(user_context);
   // Halide may read a little past the end of an allocation.

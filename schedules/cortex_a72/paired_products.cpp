@@ -14,18 +14,13 @@ void schedule_pairs(QuantizedProduct& product, const Parameters& parameters,
                      .split(in_step, which, member, 2)
                      .rfactor(which, lane);
 
-  product.sum.compute_at(tile).vectorize(c).unroll(p);
-  product.sum.update()
-      .split(c, few, c, parameters["register_channels"])
-      .reorder(which, c, p, few)
-      .atomic()
-      .vectorize(which)
-      .vectorize(c)
-      .unroll(p);
+  Func sums = product.sum.in();
+  sums.compute_at(tile).split(c, few, c, parameters["register_channels"], TailStrategy::RoundUp);
+  sums.reorder(c, p, few).vectorize(c).unroll(p);
+  product.sum.compute_at(sums, few).store_in(MemoryType::Register).vectorize(c).unroll(p);
+  product.sum.update().reorder(which, c, p).atomic().vectorize(which).vectorize(c).unroll(p);
 
-  partial.compute_at(product.sum, few)
-      .store_in(MemoryType::Register)
-      .reorder_storage(lane, c, p, part);
+  partial.compute_at(sums, few).store_in(MemoryType::Register).reorder_storage(lane, c, p, part);
   partial.reorder(lane, c, p).vectorize(lane).unroll(c).unroll(p);
   partial.update()
       .reorder(member, lane, c, p, step, product.terms.y)

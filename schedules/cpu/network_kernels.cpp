@@ -75,7 +75,7 @@ class CpuSchedule {
       product.sum.update().unroll(window, parameters_.value_or("unroll_taps", 9));
   }
 
-  void pad_input() {
+  void pad_input() const {
     Func padded = op_.padded_input;
     padded.compute_root();
     if (parameters_.shape.depth == 3) {
