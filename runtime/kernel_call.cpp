@@ -130,12 +130,12 @@ void halide_error(void* user_context, const char* message) {
   static_cast<sbcformer::KernelContext*>(user_context)->fail(message);
 }
 
-void* halide_malloc(void* user_context,
-                    size_t bytes) {  // NOLINT(*-parameter-name): Halide calls it x.
+// The size keeps the name that Halide's header gives it.
+void* halide_malloc(void* user_context, size_t x) {
   constexpr std::size_t kAlignment = 64;
   auto& context = *static_cast<sbcformer::KernelContext*>(user_context);
   // Halide may read a little past the end of an allocation.
-  const std::size_t taken = sbcformer::round_up(bytes, kAlignment) + kAlignment;
+  const std::size_t taken = sbcformer::round_up(x, kAlignment) + kAlignment;
   if (taken > context.scratch.size() - context.scratch_used) return nullptr;
   return &context.scratch[std::exchange(context.scratch_used, context.scratch_used + taken)];
 }

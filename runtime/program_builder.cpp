@@ -73,8 +73,8 @@ Layer ProgramBuilder::layer_of(std::vector<MapId> inputs, std::vector<Folding> f
   const std::string& tensor = foldings.front().weight.name;
   Layer layer{.name = tensor.substr(0, tensor.rfind('.')),
               .shape = {input.side, input.channels, foldings.front().channels()},
-              .inputs = std::move(inputs),
-              .foldings = std::move(foldings)};
+              .inputs = std::move(inputs)};
+  layer.foldings = std::move(foldings);
   for (const Folding& folding : layer.foldings) {
     layer.multiply_adds += std::int64_t{input.pixels()} * folding.channels() * folding.terms();
   }

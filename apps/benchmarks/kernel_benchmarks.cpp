@@ -43,7 +43,7 @@ void register_layers(std::deque<Program>& programs, Precision precision) {
 }  // namespace
 }  // namespace sbcformer
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   std::deque<sbcformer::Program> programs;
@@ -51,4 +51,7 @@ int main(int argc, char** argv) {
   sbcformer::register_layers(programs, sbcformer::Precision::kInt8);
   benchmark::RunSpecifiedBenchmarks();
   return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

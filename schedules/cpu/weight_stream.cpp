@@ -41,6 +41,7 @@ class InsertPrefetches : public ir::IRMutator {
     const Expr cursor =
         ir::Load::make(address_, kCursor, 0, {}, {}, ir::const_true(), ir::ModulusRemainder());
     std::vector<ir::Stmt> statements;
+    statements.reserve(stream_.prefetches_per_step + 1);
     for (int line = 0; line < stream_.prefetches_per_step; ++line) {
       // Read, into the second-level cache, as data. Halide's own prefetch is non-temporal.
       statements.push_back(ir::Evaluate::make(ir::Call::make(
