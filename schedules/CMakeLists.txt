@@ -6,11 +6,11 @@ include(../cmake/settings.cmake)
 include(targets.cmake)
 
 # On PATH, CMake would find the wheel's wrapper package, which needs Python's development headers.
-find_package(Halide 21 QUIET NO_SYSTEM_ENVIRONMENT_PATH)
+find_package(Halide 21 QUIET COMPONENTS Halide NO_SYSTEM_ENVIRONMENT_PATH)
 if(NOT Halide_FOUND)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   list(PREPEND CMAKE_PREFIX_PATH "${Python3_SITEARCH}/halide/lib64/cmake")
-  find_package(Halide 21 REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
+  find_package(Halide 21 REQUIRED COMPONENTS Halide NO_SYSTEM_ENVIRONMENT_PATH)
 endif()
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
