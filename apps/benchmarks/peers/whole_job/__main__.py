@@ -57,7 +57,7 @@ def measure(options: Namespace) -> Page:
     page = Page()
     page.add(
         "# The whole job",
-        f"`python -m peers.whole_job`, variant {variant}, on {describe_cpu()}, with Pillow "
+        f"`./run peers-whole-job`, variant {variant}, on {describe_cpu()}, with Pillow "
         f"{version('pillow')} and ONNX Runtime {version('onnxruntime')}.",
         METHOD,
     )
