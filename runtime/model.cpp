@@ -3,7 +3,7 @@
 #include "runtime/backend.h"
 #include "runtime/error.h"
 #include "runtime/model/formula.h"
-#include "runtime/model/safetensors.h"
+#include "runtime/model/model_file.h"
 #include "runtime/network.h"
 #include "runtime/tensor_table.h"
 
@@ -13,7 +13,7 @@ std::shared_ptr<const Model> Model::load(const std::filesystem::path& file, std:
                                          Precision precision) {
   usable_target(target, precision);  // Its errors are not the file's.
   try {
-    return std::make_shared<const Model>(*open_safetensors(file), target, precision);
+    return std::make_shared<const Model>(*open_model_file(file), target, precision);
   } catch (const Error& error) {
     throw Error("cannot load the model {}: {}", file.string(), error.what());
   }

@@ -13,10 +13,12 @@ enum class ExitStatus { kSuccess = 0, kFailure = 1, kUsage = 2 };
 enum class Format { kText, kJson, kCsv };
 
 struct Options {
-  std::string model;  // Empty for the default.
+  std::string model;    // Empty for the default.
+  std::string profile;  // Likewise.
   std::string target = "auto";
   Precision precision = Precision::kFp32;
   int threads = 1;
+  bool threads_given = false;
   Format format = Format::kText;
   bool logits = false;
 
@@ -24,9 +26,23 @@ struct Options {
   std::vector<std::string> paths;
   std::string labels;
   int top = 5;
+  bool live = false;
+  double fps = 0;  // Zero for no pacing.
+
+  // eval and fit
+  std::string folder;
 
   // eval
-  std::string folder;
+  std::string report;
+
+  // convert and fit
+  std::string output;
+
+  // convert
+  std::string checkpoint;
+
+  // tune
+  double budget = 60;
 
   // bench and selftest
   std::string variant;
@@ -38,6 +54,9 @@ struct Options {
 
 ExitStatus classify(const Options& options);
 ExitStatus eval(const Options& options);
+ExitStatus fit(const Options& options);
+ExitStatus convert(const Options& options);
+ExitStatus tune(const Options& options);
 ExitStatus bench(const Options& options);
 ExitStatus info(const Options& options);
 ExitStatus selftest(const Options& options);

@@ -18,13 +18,29 @@ std::string check_not_empty(const std::string& value) {
   return value.empty() ? "the value is empty" : "";
 }
 
+// CLI::Range lets NaN through.
+CLI::Validator between(double least, double most) {
+  const std::string range = fmt::format("from {} to {}", least, most);
+  return {[=](const std::string& text) {
+            const double value = std::strtod(text.c_str(), nullptr);
+            return value >= least && value <= most ? "" : text + " is not " + range;
+          },
+          range};
+}
+
+CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& file,
+                      const std::string& description) {
+  return command.add_option(name, file, description)->type_name("FILE")->check(check_not_empty);
+}
+
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& description,
                       Options& options) {
   static const std::map<std::string, Format> formats{
       {"text", Format::kText}, {"json", Format::kJson}, {"csv", Format::kCsv}};
   CLI::App& command = *app.add_subcommand(name, description);
   command.add_option("--threads", options.threads, "Threads (default: the available cores)")
-      ->check(CLI::Range(1, kMaxThreads));
+      ->check(CLI::Range(1, kMaxThreads))
+      ->each([&options](const std::string&) { options.threads_given = true; });
   command.add_option("--target", options.target, "auto, or a target that 'info' lists");
   command
       .add_option_function<std::string>(
@@ -38,11 +54,10 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
 CLI::App& add_model_command(CLI::App& app, const std::string& name, const std::string& description,
                             Options& options) {
   CLI::App& command = add_command(app, name, description, options);
-  command
-      .add_option("--model", options.model,
-                  "A safetensors file (default: $SBCFORMER_MODEL, else the 17-class plant starter)")
-      ->type_name("FILE")
-      ->check(check_not_empty);
+  add_file(command, "--model", options.model,
+           "A safetensors or PyTorch file (default: $SBCFORMER_MODEL, else the plant starter)");
+  add_file(command, "--profile", options.profile,
+           "A tuning profile (default: $SBCFORMER_PROFILE, else the one that 'tune' saved here)");
   command
       .add_option_function<std::string>(
           "--precision",
@@ -60,8 +75,12 @@ CLI::Option* add_variant(CLI::App& command, const std::string& description, Opti
 }
 
 void add_labels(CLI::App& command, Options& options) {
-  command.add_option("--labels", options.labels, "Class names, one a line, in UTF-8")
-      ->type_name("FILE")
+  add_file(command, "--labels", options.labels, "Class names, one a line, in UTF-8");
+}
+
+void add_class_folders(CLI::App& command, Options& options) {
+  command.add_option("FOLDER", options.folder, "A folder with one subfolder a class")
+      ->required()
       ->check(check_not_empty);
 }
 
@@ -69,7 +88,8 @@ CLI::App& add_classify(CLI::App& app, Options& options) {
   CLI::App& command = add_model_command(app, "classify", "Name what photos show", options);
   // As a plain list, CLI11 would split a name like "[a,b]", and end the list at "--". A list that
   // is always short of values has neither fault.
-  command.add_option("PATH", options.paths, "Image files, or folders of them")
+  command
+      .add_option("PATH", options.paths, "Image files, folders, or - for frames on standard input")
       ->required()
       ->take_all()
       ->expected(kMaxCount, -1)
@@ -79,16 +99,52 @@ CLI::App& add_classify(CLI::App& app, Options& options) {
       ->capture_default_str();
   add_labels(command, options);
   command.add_flag("--logits", options.logits, "Print logits too");
+  command.add_flag("--live", options.live, "With -, always take the newest frame");
+  command.add_option("--fps", options.fps, "With -, classify at most this many frames a second")
+      ->check(between(1e-5, 1000));
+  command.callback([&options] {
+    const bool streams = std::ranges::count(options.paths, "-") > 0;
+    if (streams && options.paths.size() > 1) throw CLI::ExcludesError("-", "other paths");
+    if (!streams && options.live) throw CLI::RequiresError("--live", "the path -");
+    if (!streams && options.fps > 0) throw CLI::RequiresError("--fps", "the path -");
+  });
   return command;
 }
 
 CLI::App& add_eval(CLI::App& app, Options& options) {
   CLI::App& command =
       add_model_command(app, "eval", "Measure accuracy on labelled photos", options);
-  command.add_option("FOLDER", options.folder, "A folder with one subfolder a class")
-      ->required()
-      ->check(check_not_empty);
+  add_class_folders(command, options);
   add_labels(command, options);
+  add_file(command, "--report", options.report, "Also write an HTML page that shows the mistakes");
+  return command;
+}
+
+CLI::App& add_fit(CLI::App& app, Options& options) {
+  CLI::App& command = add_model_command(
+      app, "fit", "Teach a model your own classes, keeping its backbone", options);
+  add_class_folders(command, options);
+  add_file(command, "--output", options.output, "The safetensors file to write")->required();
+  return command;
+}
+
+CLI::App& add_convert(CLI::App& app, Options& options) {
+  CLI::App& command =
+      *app.add_subcommand("convert", "Write a checkpoint as safetensors, with its labels inside");
+  add_file(command, "CHECKPOINT", options.checkpoint, "A PyTorch or safetensors file")->required();
+  add_file(command, "--output", options.output, "The safetensors file to write")->required();
+  add_labels(command, options);
+  return command;
+}
+
+CLI::App& add_tune(CLI::App& app, Options& options) {
+  CLI::App& command =
+      add_model_command(app, "tune", "Find and save this machine's fastest schedules", options);
+  add_variant(command, "Tune this variant, with no model file", options)->excludes("--model");
+  command.add_option("--budget", options.budget, "The most time to take")
+      ->type_name("SECONDS")
+      ->check(between(1, 86'400))
+      ->capture_default_str();
   return command;
 }
 
@@ -120,12 +176,16 @@ ExitStatus run(int argc, char** argv) {
   CLI::App app("Image classification with SBCFormer.", "sbcformer");
   app.set_version_flag("--version", "sbcformer " SBCFORMER_VERSION);
   app.require_subcommand(0, 1);
-  const CLI::App& classify_command = add_classify(app, options);
-  const CLI::App& eval_command = add_eval(app, options);
-  const CLI::App& bench_command = add_bench(app, options);
-  const CLI::App& info_command =
-      add_model_command(app, "info", "Describe this build, this machine and the model", options);
-  const CLI::App& selftest_command = add_selftest(app, options);
+  const std::map<const CLI::App*, ExitStatus (*)(const Options&)> commands{
+      {&add_classify(app, options), classify},
+      {&add_eval(app, options), eval},
+      {&add_fit(app, options), fit},
+      {&add_convert(app, options), convert},
+      {&add_tune(app, options), tune},
+      {&add_bench(app, options), bench},
+      {&add_model_command(app, "info", "Describe this build, this machine and the model", options),
+       info},
+      {&add_selftest(app, options), selftest}};
 
   try {
     app.parse(argc, argv);
@@ -137,11 +197,9 @@ ExitStatus run(int argc, char** argv) {
     return ExitStatus::kUsage;
   }
 
-  if (classify_command.parsed()) return classify(options);
-  if (eval_command.parsed()) return eval(options);
-  if (bench_command.parsed()) return bench(options);
-  if (info_command.parsed()) return info(options);
-  if (selftest_command.parsed()) return selftest(options);
+  for (const auto& [grammar, command] : commands) {
+    if (grammar->parsed()) return command(options);
+  }
   std::cerr << app.help();
   return ExitStatus::kUsage;
 }

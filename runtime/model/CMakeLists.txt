@@ -3,7 +3,9 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(sbcformer_model_files STATIC
+  ../atomic_file.cpp
   formula.cpp
+  model_file.cpp
   safetensors.cpp
   safetensors_header.cpp
   variant.cpp)

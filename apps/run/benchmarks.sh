@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# ./run cost-model, and the benchmarks beside other engines.
+: "${root:?}"
+
+command_cost-model() {
+  local preset=aarch64 each
+  [[ " $* " != *' --armhf '* ]] || preset=armhf
+  need_build_tools
+  need_packages llvm-19 qemu-user
+  for each in release "$preset"; do
+    [[ -f $root/build/$each/build.ninja ]] || configure "$each" OFF
+  done
+  compile release sbcformer-qemu-plugin
+  compile "$preset" sbcformer-probe
+  PYTHONPATH=$root/apps/benchmarks exec python -m cost_model "$@"
+}
+
+# peers PRESET MODULE [ARGS]
+peers() {
+  build "$1"
+  need_python .venv-peers peers
+  PYTHONPATH=$root/apps/python:$root/apps/benchmarks exec "$root/.venv-peers/bin/python" -m "${@:2}"
+}
+
+command_peers() { peers release peers "$@"; }
+command_peers-gpu() { peers gpu peers.gpu "$@"; }
+command_peers-whole-job() { peers release peers.whole_job "$@"; }

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# ./run lint
+: "${root:?}"
+
+command_lint() {
+  need_test_tools
+  need_packages clang-format clang-tidy shellcheck
+  cd "$root" || return
+  clang-format --dry-run --Werror {apps,autotune,generators,runtime,schedules,tests}/**/*.{h,cpp}
+  shellcheck run .ci/run apps/run/*.sh
+  ruff format --check
+  ruff check
+  mypy
+
+  configure gpu ON
+  mkdir -p build/lint
+  # Clang cannot read GCC's precompiled header.
+  sed 's/ -include [^ ]*cmake_pch.hxx//' build/kernels/compile_commands.json \
+    >build/lint/compile_commands.json
+  {
+    printf -- '-p build/lint %s\n' schedules/**/*.cpp
+    printf -- '-p build/gpu %s\n' {apps,autotune,runtime,tests}/**/*.cpp
+  } | xargs -L 1 -P "$(nproc)" clang-tidy --quiet 2>&1 | sed '/ warnings\? generated\.$/d'
+}

@@ -1,0 +1,29 @@
+// Writes a file so that readers, and a power cut, find either the old one or all of the new one.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace sbcformer {
+
+// Everything throws Error. Without commit(), nothing is left behind.
+class AtomicFile {
+ public:
+  // Fails at once if the folder cannot be written, so construct it before long work.
+  explicit AtomicFile(const std::filesystem::path& file);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void check(bool succeeded) const;
+
+  std::filesystem::path file_;
+  std::filesystem::path draft_;
+  int descriptor_ = -1;
+};
+
+}  // namespace sbcformer
