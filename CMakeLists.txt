@@ -6,9 +6,15 @@ option(SBCFORMER_TESTS "Build the tests and the kernel benchmarks" ON)
 
 include(cmake/settings.cmake)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+# The command, the shared library and the Python module are linked from the same objects.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
 
 include(cmake/kernels.cmake)
 add_subdirectory(runtime)
+if(EXISTS "${PROJECT_SOURCE_DIR}/autotune/CMakeLists.txt")
+  add_subdirectory(autotune)
+endif()
 add_subdirectory(apps/golden)
 add_subdirectory(apps/cli)
 add_subdirectory(apps/benchmarks/cost_model EXCLUDE_FROM_ALL)
