@@ -8,6 +8,7 @@ add_library(sbcformer_model_files STATIC
   model_file.cpp
   safetensors.cpp
   safetensors_header.cpp
+  safetensors_writer.cpp
   variant.cpp)
 target_compile_definitions(sbcformer_model_files PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(sbcformer_model_files

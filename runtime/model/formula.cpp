@@ -1,8 +1,6 @@
 #include "runtime/model/formula.h"
 
 #include <cmath>
-#include <functional>
-#include <numeric>
 #include <string_view>
 
 #include "runtime/error.h"
@@ -30,10 +28,6 @@ class Noise {
   std::uint64_t seed_ = 0xCBF29CE484222325;
 };
 
-std::uint64_t product(std::span<const std::int64_t> extents) {
-  return std::accumulate(extents.begin(), extents.end(), std::uint64_t{1}, std::multiplies());
-}
-
 struct Range {
   double centre;
   double radius;
@@ -44,7 +38,7 @@ Range range_of(const std::string& name, const Shape& shape) {
   if (name.ends_with("attention_biases")) return {0, 2};
   if (name.ends_with("convTrans.weight")) return {0, 1};
   if (shape.size() >= 2) {
-    return {0, std::sqrt(3 / static_cast<double>(product(std::span(shape).subspan(1))))};
+    return {0, std::sqrt(3 / static_cast<double>(elements_of(std::span(shape).subspan(1))))};
   }
   if (name.ends_with("weight") || name.ends_with("running_var")) return {1, 0.5};
   return {0, 0.125};
@@ -65,7 +59,7 @@ std::optional<Shape> FormulaTensors::shape(const std::string& name) const {
 void FormulaTensors::read(const std::string& name, std::size_t first,
                           std::span<float> values) const {
   const std::optional<Shape> extents = shape(name);
-  if (!extents || first + values.size() > product(*extents)) {
+  if (!extents || first + values.size() > elements_of(*extents)) {
     throw Error("tensor {} is missing or too short", name);
   }
   const Noise noise(name);

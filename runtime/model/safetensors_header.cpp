@@ -71,6 +71,17 @@ StoredTensor parse_tensor(const std::string& name, const json& entry, std::uint6
   return tensor;
 }
 
+void check_format_version(const json& entries) {
+  const auto metadata = entries.find("__metadata__");
+  if (metadata == entries.end()) return;
+  const auto version = metadata->find(kFormatKey);
+  if (version != metadata->end() && *version != std::to_string(kFormatVersion)) {
+    throw Error(
+        "its format version is {:.20}, and this sbcformer reads only {}; install a newer one",
+        version->dump(), kFormatVersion);
+  }
+}
+
 std::vector<std::string> parse_labels(const json& metadata) {
   const auto text = metadata.find("labels");
   if (text == metadata.end()) return {};
@@ -87,6 +98,7 @@ std::vector<std::string> parse_labels(const json& metadata) {
 SafetensorsHeader parse_safetensors_header(std::string_view text, std::uint64_t data_bytes) {
   const json entries = parse_json(text);
   if (!entries.is_object()) throw Error("the header is damaged: it is not a JSON object");
+  check_format_version(entries);
   SafetensorsHeader header;
   for (const auto& [name, entry] : entries.get_ref<const json::object_t&>()) {
     if (name == "__metadata__") {

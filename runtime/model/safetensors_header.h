@@ -15,6 +15,10 @@ namespace sbcformer {
 inline constexpr std::uint64_t kMaxHeaderBytes = 8 << 20;
 inline constexpr int kMaxHeaderNesting = 8;
 
+// It rises only when an earlier reader would give wrong answers. Files need not carry it.
+inline constexpr const char* kFormatKey = "sbcformer_format";
+inline constexpr int kFormatVersion = 1;
+
 struct StoredTensor {
   std::string dtype;
   Shape shape;

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +13,10 @@
 namespace sbcformer {
 
 using Shape = std::vector<std::int64_t>;
+
+inline std::uint64_t elements_of(std::span<const std::int64_t> extents) {
+  return std::accumulate(extents.begin(), extents.end(), std::uint64_t{1}, std::multiplies());
+}
 
 // A tensor that the network needs, under the authors' name and in PyTorch's shape.
 struct TensorSpec {
