@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(sbcformer VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SBCFORMER_GPU "Build the CUDA and OpenCL targets" OFF)
+option(SBCFORMER_PYTHON "Build the Python module" OFF)
 option(SBCFORMER_TESTS "Build the tests and the kernel benchmarks" ON)
 
 include(cmake/settings.cmake)
@@ -17,6 +18,9 @@ if(EXISTS "${PROJECT_SOURCE_DIR}/autotune/CMakeLists.txt")
 endif()
 add_subdirectory(apps/golden)
 add_subdirectory(apps/cli)
+if(SBCFORMER_PYTHON)
+  add_subdirectory(apps/python)
+endif()
 add_subdirectory(apps/benchmarks/cost_model EXCLUDE_FROM_ALL)
 
 if(SBCFORMER_TESTS)

@@ -1,4 +1,5 @@
 find_package(CLI11 2.1 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -6,9 +7,11 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sbcformer ${sources})
 target_link_libraries(sbcformer PRIVATE
   sbcformer_golden sbcformer_image sbcformer_runtime $<TARGET_NAME_IF_EXISTS:sbcformer_tuner>
-  CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+  CLI11::CLI11 Eigen3::Eigen nlohmann_json::nlohmann_json Threads::Threads)
 # Nothing here is hot, and the parsers' templates are slow to optimise.
 target_compile_options(sbcformer PRIVATE -O1)
+# fit's solver is the exception.
+set_source_files_properties(fit/logistic_regression.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 set(starter plants-xs.safetensors)
 configure_file("${SBCFORMER_ROOT}/models/${starter}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${starter}"

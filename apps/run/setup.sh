@@ -2,8 +2,8 @@
 # Installs packages and builds presets, for all the other parts of ./run.
 : "${root:?}"
 
-libraries=(libcli11-dev libexif-dev libfmt-dev libjpeg62-turbo-dev libstb-dev libwebp-dev
-  nlohmann-json3-dev zlib1g-dev)
+libraries=(libcli11-dev libeigen3-dev libexif-dev libfmt-dev libjpeg62-turbo-dev libstb-dev
+  libwebp-dev nlohmann-json3-dev zlib1g-dev)
 
 say() { echo "run: $*" >&2; }
 
@@ -61,8 +61,8 @@ need_cross_tools() {
 
 need_test_tools() {
   need_build_tools
-  need_packages libbenchmark-dev libgmock-dev libgtest-dev llvm-19 ocl-icd-opencl-dev \
-    pocl-opencl-icd qemu-user
+  need_packages ffmpeg libbenchmark-dev libgmock-dev libgtest-dev llvm-19 ocl-icd-opencl-dev \
+    pocl-opencl-icd python3-dev qemu-user
   need_python .venv test
 }
 
