@@ -2,12 +2,15 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
+#include <limits>
 #include <memory>
 #include <new>
 #include <system_error>
 #include <vector>
 
 #include "runtime/error.h"
+#include "runtime/image/decoded_image.h"
 #include "runtime/image/format.h"
 #include "runtime/image/image_limits.h"
 #include "runtime/image/resize.h"
@@ -45,6 +48,22 @@ std::vector<std::uint8_t> read_image(const std::filesystem::path& file) {
   return bytes;
 }
 
+Pixels with_checked_layout(Pixels pixels) {
+  check_image_size(pixels.width, pixels.height);
+  if (pixels.data == nullptr) throw Error("the pointer to the pixels is null");
+  const int row_bytes = pixels.width * bytes_per_pixel(pixels.format);
+  if (row_bytes == 0) throw Error("{} is not a pixel format", static_cast<int>(pixels.format));
+  if (pixels.orientation < 1 || pixels.orientation > 8) {
+    throw Error("the orientation must be from 1 to 8, not {}", pixels.orientation);
+  }
+  if (pixels.stride == 0) pixels.stride = row_bytes;
+  const std::ptrdiff_t longest = std::numeric_limits<std::ptrdiff_t>::max() / pixels.height;
+  if (pixels.stride > longest || pixels.stride < -longest || std::abs(pixels.stride) < row_bytes) {
+    throw Error("a stride of {} bytes does not suit rows of {} bytes", pixels.stride, row_bytes);
+  }
+  return pixels;
+}
+
 Error out_of_memory() {
   return Error("not enough memory for the image");
 }
@@ -60,6 +79,13 @@ void crop_encoded(std::span<const std::uint8_t> encoded, Crop& crop) try {
 
 void crop_file(const std::filesystem::path& file, Crop& crop) try {
   crop_encoded(read_image(file), crop);
+} catch (const std::bad_alloc&) {
+  throw out_of_memory();
+}
+
+void crop_pixels(const Pixels& pixels, Crop& crop) try {
+  DecodedImage image(with_checked_layout(pixels), orientation_from_tag(pixels.orientation));
+  resize_and_crop(image, crop);
 } catch (const std::bad_alloc&) {
   throw out_of_memory();
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <span>
 
+#include "runtime/image/pixel_view.h"
 #include "runtime/model/variant.h"
 
 namespace sbcformer {
@@ -17,6 +18,8 @@ using Crop = std::array<std::uint8_t, kInputSize>;
 // and threads may call them at the same time.
 void crop_encoded(std::span<const std::uint8_t> encoded, Crop& crop);
 void crop_file(const std::filesystem::path& file, Crop& crop);
+// Reads only the pixels that the crop depends on, a few rows at a time.
+void crop_pixels(const Pixels& pixels, Crop& crop);
 
 // Writes the kInputSize floats that Context::run takes.
 void normalize(const Crop& crop, std::span<float> input);

@@ -1,4 +1,4 @@
-// The Decoder for formats whose libraries give the whole image at once.
+// The Decoder for pixels that are already in memory.
 #pragma once
 
 #include <cstdint>
@@ -7,16 +7,18 @@
 #include <utility>
 
 #include "runtime/image/decoder.h"
+#include "runtime/image/pixel_view.h"
 
 namespace sbcformer {
 
 class DecodedImage final : public Decoder {
  public:
-  // `pixels` has no gaps between rows.
-  DecodedImage(std::shared_ptr<const std::uint8_t> pixels, Size size, Orientation orientation)
-      : pixels_(std::move(pixels)), size_(size), orientation_(orientation) {}
+  // Needs a stride, and goes by `orientation`. `owner`, if any, keeps the pixels alive.
+  explicit DecodedImage(const Pixels& pixels, Orientation orientation = {},
+                        std::shared_ptr<const void> owner = nullptr)
+      : pixels_(pixels), orientation_(orientation), owner_(std::move(owner)) {}
 
-  [[nodiscard]] Size size() const override { return size_; }
+  [[nodiscard]] Size size() const override { return {pixels_.width, pixels_.height}; }
   [[nodiscard]] Orientation orientation() const override { return orientation_; }
 
   Range select(Range columns, int first_row) override {
@@ -26,17 +28,39 @@ class DecodedImage final : public Decoder {
   }
 
   void read(const PixelRows& rows) override {
+    const std::ptrdiff_t left = std::ptrdiff_t{columns_.begin} * bytes_per_pixel(pixels_.format);
     for (int y = 0; y < rows.height; ++y, ++next_row_) {
-      const std::ptrdiff_t first_pixel = next_row_ * size_.width + columns_.begin;
-      std::memcpy(row_of(rows, y), pixels_.get() + first_pixel * kPixelBytes,
-                  columns_.length() * kPixelBytes);
+      convert(pixels_.data + next_row_ * pixels_.stride + left, row_of(rows, y));
     }
   }
 
  private:
-  std::shared_ptr<const std::uint8_t> pixels_;
-  Size size_;
+  template <int kStep, int kRed, int kGreen, int kBlue>
+  void rearrange(const std::uint8_t* from, std::uint8_t* to) const {
+    for (int left = columns_.length(); left > 0; --left, from += kStep, to += kPixelBytes) {
+      const std::uint32_t pixel = from[kRed] | from[kGreen] << 8 | from[kBlue] << 16;
+      std::memcpy(to, &pixel, kPixelBytes);
+    }
+  }
+
+  void convert(const std::uint8_t* from, std::uint8_t* to) const {
+    switch (pixels_.format) {
+      case PixelFormat::kRgb:
+        return rearrange<3, 0, 1, 2>(from, to);
+      case PixelFormat::kBgr:
+        return rearrange<3, 2, 1, 0>(from, to);
+      case PixelFormat::kBgrx:
+        return rearrange<4, 2, 1, 0>(from, to);
+      case PixelFormat::kGrey:
+        return rearrange<1, 0, 0, 0>(from, to);
+      case PixelFormat::kRgbx:
+        std::memcpy(to, from, columns_.length() * kPixelBytes);
+    }
+  }
+
+  Pixels pixels_;
   Orientation orientation_;
+  std::shared_ptr<const void> owner_;
   Range columns_;
   std::ptrdiff_t next_row_ = 0;
 };

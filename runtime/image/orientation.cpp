@@ -42,14 +42,17 @@ std::uint32_t orientation_tag(const std::vector<std::uint8_t>& prefixed_exif) {
 
 }  // namespace
 
+Orientation orientation_from_tag(std::uint32_t tag) {
+  return tag >= 1 && tag <= kOrientations.size() ? kOrientations[tag - 1] : Orientation{};
+}
+
 Orientation orientation_from_exif(Bytes exif) {
   if (exif.empty()) return {};
   std::vector<std::uint8_t> prefixed(exif.begin(), exif.end());
   if (!as_text(exif).starts_with(kExifPrefix)) {
     prefixed.insert(prefixed.begin(), kExifPrefix.begin(), kExifPrefix.end());
   }
-  const std::uint32_t tag = orientation_tag(prefixed);
-  return tag >= 1 && tag <= kOrientations.size() ? kOrientations[tag - 1] : Orientation{};
+  return orientation_from_tag(orientation_tag(prefixed));
 }
 
 }  // namespace sbcformer

@@ -16,6 +16,9 @@ struct Orientation {
 
 inline constexpr std::string_view kExifPrefix{"Exif\0\0", 6};
 
+// By the value of EXIF's tag. Any but 1 to 8 means upright.
+Orientation orientation_from_tag(std::uint32_t tag);
+
 // Takes an EXIF block with or without kExifPrefix. An empty or damaged one means upright, since
 // the pixels are still good.
 Orientation orientation_from_exif(Bytes exif);

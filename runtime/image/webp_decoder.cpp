@@ -46,10 +46,11 @@ std::unique_ptr<Decoder> open_webp(Bytes encoded) {
       WebPAnimDecoderGetNext(frames.get(), &pixels, &timestamp) == 0) {
     throw damaged("WebP", "bad image data, or too little memory");
   }
+  const auto width = static_cast<int>(info.canvas_width);
+  const auto height = static_cast<int>(info.canvas_height);
   return std::make_unique<DecodedImage>(
-      std::shared_ptr<const std::uint8_t>(frames, pixels),
-      Size{static_cast<int>(info.canvas_width), static_cast<int>(info.canvas_height)},
-      orientation_of(WebPAnimDecoderGetDemuxer(frames.get())));
+      Pixels{pixels, width, height, width * kPixelBytes, PixelFormat::kRgbx},
+      orientation_of(WebPAnimDecoderGetDemuxer(frames.get())), frames);
 }
 
 }  // namespace sbcformer

@@ -19,7 +19,9 @@ namespace sbcformer {
 namespace {
 
 Crop crop_of(const TestPixels& pixels, Orientation orientation = {}) {
-  DecodedImage image({pixels.bytes.data(), [](const std::uint8_t*) {}}, pixels.size, orientation);
+  const auto [width, height] = pixels.size;
+  DecodedImage image({pixels.bytes.data(), width, height, pixels.stride, PixelFormat::kRgbx},
+                     orientation);
   Crop crop;
   resize_and_crop(image, crop);
   return crop;
@@ -71,6 +73,58 @@ TEST(Crop, KeepsAFlatImageFlatAtExtremeShapes) {
     TestPixels pixels(random, size);
     std::ranges::fill(pixels.bytes, 201);
     EXPECT_THAT(crop_of(pixels), testing::Each(201));
+  }
+}
+
+TEST(Crop, OfPixelsIsTheSameInEveryLayout) {
+  // The channel that each byte of a pixel holds.
+  const std::vector<std::pair<PixelFormat, std::vector<int>>> layouts{
+      {PixelFormat::kRgb, {0, 1, 2}},
+      {PixelFormat::kBgr, {2, 1, 0}},
+      {PixelFormat::kRgbx, {0, 1, 2, 3}},
+      {PixelFormat::kBgrx, {2, 1, 0, 3}},
+      {PixelFormat::kGrey, {0}}};
+  std::mt19937 random(8);
+  for (int i = 0; i < 20; ++i) {
+    const auto& [format, channels] = layouts[i % layouts.size()];
+    const int longest = i < 10 ? 5 : 400;
+    const int width = random_between(random, 1, longest);
+    const int height = random_between(random, 1, longest);
+    TestPixels pixels(random, {width, height});
+    const int step = static_cast<int>(channels.size());
+    const int stride = width * step + random_between(random, 0, 7);
+    // The last row in memory has no padding.
+    std::vector<std::uint8_t> bytes(stride * (height - 1) + width * step);
+    const bool bottom_up = i % 2 != 0;
+    std::uint8_t* top = &bytes[bottom_up ? stride * (height - 1) : 0];
+    const Pixels view{top, width, height, bottom_up ? -stride : stride, format};
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; ++x) {
+        std::uint8_t* pixel = pixels.at(x, y);
+        if (format == PixelFormat::kGrey) pixel[1] = pixel[2] = pixel[0];
+        for (int c = 0; c < step; ++c) top[y * view.stride + x * step + c] = pixel[channels[c]];
+      }
+    }
+    Crop crop;
+    crop_pixels(view, crop);
+    EXPECT_TRUE(crop == crop_of(pixels)) << i;
+  }
+}
+
+TEST(Crop, RefusesImpossibleLayouts) {
+  const std::uint8_t byte = 0;
+  Crop crop;
+  for (const Pixels& view : {Pixels{nullptr, 1, 1, 3},
+                             {&byte, 0, 1, 3},
+                             {&byte, 1, -1, 3},
+                             {&byte, 2, 1, 5},
+                             {&byte, 1, 1, 0, PixelFormat::kGrey, 9},
+                             {&byte, 2, 2, -5},
+                             {&byte, 1, 3, PTRDIFF_MAX},
+                             {&byte, 1, 1, PTRDIFF_MIN},
+                             {&byte, 20'000, 20'000, 60'000},
+                             {&byte, 1, 1, 4, PixelFormat{9}}}) {
+    EXPECT_THROW(crop_pixels(view, crop), Error);
   }
 }
 
