@@ -12,6 +12,7 @@ namespace {
 constexpr std::uint8_t kExtension = 0x21;
 constexpr std::uint8_t kFrame = 0x2c;
 constexpr std::uint8_t kGraphicControl = 0xf9;
+constexpr std::uint8_t kGraphicControlBytes = 4;
 constexpr std::uint8_t kHasTransparency = 0x01;
 constexpr std::uint8_t kHasPalette = 0x80;
 
@@ -29,12 +30,14 @@ std::unique_ptr<Decoder> open_gif(Bytes encoded) {
   ByteReader gif(encoded, "GIF");
   gif.take(6);  // Signature.
   const std::uint32_t width = gif.little_endian(2);
-  check_image_size(width, gif.little_endian(2));
+  const Size size = check_image_size(width, gif.little_endian(2));
   skip_palette(gif, gif.take(3).front());
 
   std::vector<std::size_t> control_flag_offsets;
   while (gif.peek() == kExtension) {
-    if (gif.take(2).back() == kGraphicControl && gif.peek() > 0) {
+    if (gif.take(2).back() == kGraphicControl) {
+      // After any other length, stb_image would lose its place among the blocks.
+      if (gif.peek() != kGraphicControlBytes) throw damaged("GIF", "bad graphic control block");
       control_flag_offsets.push_back(encoded.size() - gif.rest().size() + 1);
     }
     skip_blocks(gif);
@@ -46,7 +49,7 @@ std::unique_ptr<Decoder> open_gif(Bytes encoded) {
 
   std::vector<std::uint8_t> opaque(encoded.data(), gif.rest().data());
   for (const std::size_t offset : control_flag_offsets) opaque[offset] &= ~kHasTransparency;
-  return decode_with_stb(opaque, "GIF");
+  return decode_with_stb(opaque, "GIF", size);
 }
 
 }  // namespace sbcformer

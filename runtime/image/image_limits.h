@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "runtime/error.h"
+#include "runtime/image/geometry.h"
 
 namespace sbcformer {
 
@@ -13,12 +14,13 @@ inline constexpr std::uintmax_t kMaxImageBytes = 1'000'000'000;
 // Each scan is a pass over the whole image, and encoders write about ten.
 inline constexpr int kMaxJpegScans = 100;
 
-inline void check_image_size(std::int64_t width, std::int64_t height) {
+inline Size check_image_size(std::int64_t width, std::int64_t height) {
   if (width < 1 || height < 1) throw Error("the image has no pixels");
   if (width > kMaxImageSide || height > kMaxImageSide || width * height > kMaxImagePixels) {
     throw Error("the image is {}x{}, over the limit of {} megapixels or {} pixels a side", width,
                 height, kMaxImagePixels / 1'000'000, kMaxImageSide);
   }
+  return {static_cast<int>(width), static_cast<int>(height)};
 }
 
 inline void check_image_bytes(std::uintmax_t bytes) {
