@@ -2,8 +2,8 @@
 # Installs packages and builds presets, for all the other parts of ./run.
 : "${root:?}"
 
-libraries=(libcli11-dev libeigen3-dev libexif-dev libfmt-dev libjpeg62-turbo-dev libstb-dev
-  libwebp-dev nlohmann-json3-dev zlib1g-dev)
+libraries=(libcli11-dev libeigen3-dev libexif-dev libfmt-dev libjpeg62-turbo-dev
+  libminizip-dev libstb-dev libwebp-dev nlohmann-json3-dev zlib1g-dev)
 
 say() { echo "run: $*" >&2; }
 
@@ -39,24 +39,41 @@ need_build_tools() {
   need_python .venv build
 }
 
-# need_cross_tools DEBIAN_ARCHITECTURE TRIPLET: apt gets package lists of its own and only
-# downloads, so the host's architectures stay as they are.
+# unpack_debian FOLDER SUITE ARCHITECTURE download|install PACKAGE...: `install` brings their
+# dependencies too. apt gets package lists of its own and only downloads, so the host stays as it is.
+unpack_debian() {
+  local folder=$1 work=$1/apt mirror package
+  cmp -s "$folder/packages.txt" <(echo "${*:2}") && return
+  say "unpacking $3 packages of Debian $2 into $folder"
+  rm -rf "$folder"
+  mkdir -p "$work"/{archives,lists}/partial
+  local apt=(apt-get -qq -o "APT::Architecture=$3" -o "APT::Architectures=$3"
+    -o "APT::Sandbox::User=$(id -un)" -o Dir::State::status=/dev/null -o Debug::NoLocking=true
+    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work")
+  if [[ $2 != bookworm ]]; then
+    # shellcheck disable=SC2016 # The variable is apt's.
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm')
+    echo "deb ${mirror%%$'\n'*} $2 main" >"$work/sources.list"
+    apt+=(-o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null)
+  fi
+  "${apt[@]}" update >&2
+  (cd "$work/archives" && "${apt[@]}" -o APT::Get::Download-Only=true \
+    -o APT::Install-Recommends=false "${@:4}" >&2)
+  for package in "$work"/archives/*.deb; do
+    dpkg-deb --extract "$package" "$folder"
+    dpkg-deb --show "$package" >>"$folder/versions.txt"
+  done
+  rm -r "$work"
+  echo "${*:2}" >"$folder/packages.txt"
+}
+
+# need_cross_tools DEBIAN_ARCHITECTURE TRIPLET
 need_cross_tools() {
   need_packages "g++-$2"
-  local sysroot=$root/build/sysroots/$2 package
+  local sysroot=$root/build/sysroots/$2
   # fmt's CMake package insists that its shared library exists.
-  local packages=("${libraries[@]}" libfmt9 libgmock-dev libgtest-dev)
-  cmp -s "$sysroot/packages.txt" <(echo "${packages[*]}") && return
-  say "unpacking Debian's $1 libraries into $sysroot"
-  local apt=(apt-get -qq -o "APT::Architecture=$1" -o "APT::Architectures=$1"
-    -o "APT::Sandbox::User=$(id -un)" -o Dir::State::status=/dev/null
-    -o "Dir::State::Lists=$sysroot/apt" -o "Dir::Cache=$sysroot/apt")
-  mkdir -p "$sysroot/apt/partial"
-  "${apt[@]}" update >&2
-  (cd "$sysroot/apt" && "${apt[@]}" download "${packages[@]}" >&2)
-  for package in "$sysroot"/apt/*.deb; do dpkg-deb --extract "$package" "$sysroot"; done
-  rm -r "${sysroot:?}/apt" "$sysroot/usr/lib/$2"/*.so # So that CMake finds the static libraries.
-  echo "${packages[*]}" >"$sysroot/packages.txt"
+  unpack_debian "$sysroot" bookworm "$1" download "${libraries[@]}" libfmt9 libgmock-dev libgtest-dev
+  rm -f "$sysroot/usr/lib/$2"/*.so # So that CMake finds the static libraries.
 }
 
 need_test_tools() {
