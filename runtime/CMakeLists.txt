@@ -27,6 +27,7 @@ add_library(sbcformer_runtime STATIC
   targets.cpp
   tensor_table.cpp)
 target_link_libraries(sbcformer_runtime PUBLIC sbcformer_cpu_kernels sbcformer_model_files)
+add_subdirectory(tuning)
 
 if(SBCFORMER_GPU)
   add_subdirectory(gpu)

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runtime/backend.h"
-#include "runtime/cpu/cores.h"
 #include "runtime/error.h"
 #include "runtime/model/finite.h"
 
@@ -19,8 +18,7 @@ std::span<const float> checked(std::span<const float> input) {
 }  // namespace
 
 Context::Context(std::shared_ptr<const Model> model, int threads)
-    : model_(std::move(model)),
-      threads_(threads == 0 ? std::min(available_cores(), kMaxThreads) : threads) {
+    : model_(std::move(model)), threads_(threads == 0 ? model_->default_threads() : threads) {
   if (threads_ < 1 || threads_ > kMaxThreads) {
     throw Error("the number of threads must be from 1 to {}, not {}", kMaxThreads, threads);
   }

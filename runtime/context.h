@@ -28,7 +28,7 @@ using BlockObserver = std::function<void(const std::string& name, std::span<cons
 // One thread at a time may use a context.
 class Context {
  public:
-  // Zero threads means available_cores(). Throws Error.
+  // Zero threads means the model's default. Throws Error.
   explicit Context(std::shared_ptr<const Model> model, int threads = 0);
   ~Context();
 

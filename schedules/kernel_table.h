@@ -14,6 +14,12 @@ struct LayerShape {
   int side = 0;      // Of the output map.
   int depth = 0;     // Input channels; attention's key size.
   int channels = 0;  // Output channels.
+
+  bool operator==(const LayerShape&) const = default;
+  [[nodiscard]] bool covers(const LayerShape& layer) const {
+    const auto fits = [](int offered, int wanted) { return offered == 0 || offered == wanted; };
+    return fits(side, layer.side) && fits(depth, layer.depth) && fits(channels, layer.channels);
+  }
 };
 
 // Attention's position bias is packed as (query, key, head), with this many queries.
@@ -35,6 +41,15 @@ struct Kernel {
   int group;
   int (*run)(void** arguments);
   const halide_filter_metadata_t* (*metadata)();
+  // Its operation and what its entry in the parameter file sets, as "dense panel=64 side=7".
+  // No two kernels that a target uses have the same. Those in int8 begin with "int8".
+  std::string_view entry;
+  bool exact_panels;  // It takes only layers whose channels fill its panels.
+
+  [[nodiscard]] bool fits(std::string_view wanted, const LayerShape& layer, bool int8) const {
+    return operation == wanted && (group > 0) == int8 && shape.covers(layer) &&
+           (!exact_panels || layer.channels % panel == 0) && (layer.side != 1 || shape.side == 1);
+  }
 };
 
 // How a CPU's plan cuts the large maps into bands of rows.
@@ -42,6 +57,8 @@ struct Banding {
   int band_bytes = 0;    // A band of a layer's input should stay in this much cache.
   int min_rows = 0;      // Below this the rows that bands share cost more than a split by channel.
   int shared_bytes = 0;  // The size of that cache if all cores share it, and otherwise zero.
+
+  bool operator==(const Banding&) const = default;
 };
 
 struct KernelTable {
@@ -50,16 +67,11 @@ struct KernelTable {
   std::span<const Kernel> kernels;
 };
 
-// The first kernel that fits, or null.
+// The first kernel that fits, or null. Later ones that fit are the tuner's candidates.
 inline const Kernel* find_kernel(const KernelTable& table, std::string_view operation,
                                  const LayerShape& shape = {}, bool int8 = false) {
-  const auto fits = [](int offered, int wanted) { return offered == 0 || offered == wanted; };
   for (const Kernel& kernel : table.kernels) {
-    if (kernel.operation == operation && (kernel.group > 0) == int8 &&
-        fits(kernel.shape.side, shape.side) && fits(kernel.shape.depth, shape.depth) &&
-        fits(kernel.shape.channels, shape.channels)) {
-      return &kernel;
-    }
+    if (kernel.fits(operation, shape, int8)) return &kernel;
   }
   return nullptr;
 }

@@ -11,7 +11,6 @@
 #include "runtime/error.h"
 
 namespace sbcformer::cli {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -28,20 +27,30 @@ fs::path model_file(const Options& options) {
   return starter;
 }
 
-}  // namespace
+namespace {
 
-ChosenModel choose_model(const Options& options) {
+ChosenModel load(const Options& options) {
   if (!options.variant.empty()) {
-    return {Model::from_formula(variant_named(options.variant), options.target, options.precision),
+    return {Model::from_formula(variant_named(options.variant), options.target, options.precision,
+                                options.profile),
             "formula weights"};
   }
   const fs::path file = model_file(options);
-  ChosenModel chosen{Model::load(file, options.target, options.precision), file.stem().string()};
+  ChosenModel chosen{Model::load(file, options.target, options.precision, options.profile),
+                     file.stem().string()};
   if (file.filename() == SBCFORMER_STARTER) {
     chosen.caveat =
         "This starter knows only 17 plant classes and is not an ImageNet model; "
         "--model FILE loads another.";
   }
+  return chosen;
+}
+
+}  // namespace
+
+ChosenModel choose_model(const Options& options) {
+  ChosenModel chosen = load(options);
+  if (!chosen.model->profile_warning().empty()) print_message(chosen.model->profile_warning());
   return chosen;
 }
 

@@ -17,6 +17,8 @@ struct ChosenModel {
   std::string caveat;  // Keeps the starter from being taken for an ImageNet model; else empty.
 };
 
+std::filesystem::path model_file(const Options& options);
+
 ChosenModel choose_model(const Options& options);
 
 // Those of --labels, else the model's own.
