@@ -9,10 +9,12 @@
 #include "apps/cli/batch.h"
 #include "apps/cli/class_folders.h"
 #include "apps/cli/commands.h"
+#include "apps/cli/eval/report.h"
 #include "apps/cli/model_choice.h"
 #include "apps/cli/output.h"
 #include "apps/cli/progress_bar.h"
 #include "apps/cli/stopwatch.h"
+#include "runtime/atomic_file.h"
 
 namespace sbcformer::cli {
 namespace {
@@ -54,13 +56,16 @@ std::optional<Agreement> agreement_with_fp32(Options options) {
 }
 
 Json measure(const std::shared_ptr<const Model>& model, const ClassFolders& folders,
-             const Options& options) {
+             const Options& options, Confusion& confusion) {
+  const bool reports = !options.report.empty();
   std::optional<Agreement> agreement = agreement_with_fp32(options);
   Tally tally;
   const ProgressBar progress(folders.paths());
   const auto count = [&](const Prediction& prediction) {
     if (prediction.error.empty()) {
-      tally.add(prediction, folders.class_of(prediction.path));
+      const std::size_t true_class = folders.class_of(prediction.path);
+      tally.add(prediction, true_class);
+      if (reports) confusion.add(prediction, true_class);
       if (agreement) agreement->add(prediction);
       progress.clear();
     } else {
@@ -71,7 +76,7 @@ Json measure(const std::shared_ptr<const Model>& model, const ClassFolders& fold
     progress.show(tally.images + tally.failed);
   };
   const Stopwatch stopwatch;
-  predict_all(model, folders.paths(), options.threads, count, /*keep_crops=*/agreement.has_value());
+  predict_all(model, folders.paths(), options.threads, count, /*keep_crops=*/agreement || reports);
   const double own_ms = stopwatch.milliseconds() - (agreement ? agreement->milliseconds() : 0);
 
   Json report{{"images", tally.images},
@@ -113,13 +118,22 @@ void print_as_csv(const Json& report) {
 
 ExitStatus eval(const Options& options) {
   const ChosenModel chosen = choose_model(options);
-  const ClassFolders folders(options.folder, choose_labels(*chosen.model, options));
+  const std::vector<std::string> labels = choose_labels(*chosen.model, options);
+  const ClassFolders folders(options.folder, labels);
+  std::optional<AtomicFile> page;
+  if (!options.report.empty()) page.emplace(options.report);
   if (options.format == Format::kText) print_line(describe(chosen, options));
   if (!folders.matched_by_name()) {
     print_message("no subfolder is named after a label, so they are taken in sorted order");
   }
-  const Json report = measure(chosen.model, folders, options);
+  Confusion confusion;
+  const Json report = measure(chosen.model, folders, options, confusion);
   print_report(options.format, report, print_as_text, print_as_csv);
+  if (page) {
+    page->write(
+        report_page({options.folder, describe(chosen, options), labels, report, confusion}));
+    page->commit();
+  }
   return report["failed"] == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
 }
 

@@ -1,0 +1,22 @@
+// The page of `eval --report`: one HTML file, with no scripts and nothing to fetch.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "apps/cli/eval/confusion.h"
+#include "apps/cli/output.h"
+
+namespace sbcformer::cli {
+
+struct Evaluation {
+  std::string folder;
+  std::string model;  // A line that describes it.
+  std::span<const std::string> labels;
+  const Json& figures;  // What `--format json` prints.
+  const Confusion& confusion;
+};
+
+std::string report_page(const Evaluation& evaluation);
+
+}  // namespace sbcformer::cli
