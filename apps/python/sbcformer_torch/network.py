@@ -124,10 +124,11 @@ class MAttn(nn.Module):
         self.mlp = named_sequence(
             fc1=nn.Linear(width, hidden), gelu=nn.GELU(), fc2=nn.Linear(hidden, width)
         )
+        self.drop_path: nn.Module = nn.Identity()  # Training puts stochastic depth here.
 
     def forward(self, tokens: Tensor) -> Tensor:
-        tokens = tokens + self.attn(self.norm1(tokens))
-        return tokens + self.mlp(self.norm2(tokens))
+        tokens = tokens + self.drop_path(self.attn(self.norm1(tokens)))
+        return tokens + self.drop_path(self.mlp(self.norm2(tokens)))
 
 
 class Stage(nn.Module):

@@ -1,25 +1,61 @@
 """The authors' evaluation transform. It needs only Pillow and NumPy."""
 
+import struct
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image
 
 from .variants import INPUT_SIDE
 
 SHORT_SIDE = 256
 MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
+FORMATS = ["JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP"]
+TURNS = {  # By EXIF orientation.
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+def orientation(photo: Image.Image) -> int:
+    """From EXIF alone, where Pillow would also look in XMP. A broken block counts as upright."""
+    exif = Image.Exif()
+    try:
+        exif.load(photo.info.get("exif", b""))
+        return exif.get(ExifTags.Base.Orientation, 1)
+    except (SyntaxError, struct.error):
+        return 1
+
+
+def load_photo(path: Path) -> Image.Image:
+    """Upright and in 8-bit RGB, as the engine reads it."""
+    photo: Image.Image
+    with Image.open(path, formats=FORMATS) as photo:
+        photo.load()
+    turn = TURNS.get(orientation(photo))
+    if photo.mode.startswith("I"):  # Pillow would clip 16-bit grey.
+        photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+    if photo.mode != "RGB":  # Converting always copies.
+        photo = photo.convert("RGB")
+    return photo if turn is None else photo.transpose(turn)
+
+
+def centre_crop(photo: Image.Image) -> NDArray[np.float32]:
+    """Normalised, as [3, 224, 224]."""
+    width, height = (SHORT_SIDE * side // min(photo.size) for side in photo.size)
+    resized = photo.resize((width, height), Image.Resampling.BICUBIC)
+    left, top = (round((side - INPUT_SIDE) / 2) for side in resized.size)
+    pixels = np.asarray(resized, np.float32)[top : top + INPUT_SIDE, left : left + INPUT_SIDE]
+    return np.ascontiguousarray(((pixels / 255 - MEAN) / DEVIATION).transpose(2, 0, 1))
 
 
 def load_crop(path: Path) -> NDArray[np.float32]:
-    """The normalised centre crop of an upright photo, as a [1, 3, 224, 224] batch."""
-    with Image.open(path) as photo:
-        ImageOps.exif_transpose(photo, in_place=True)
-        rgb = photo if photo.mode == "RGB" else photo.convert("RGB")  # Converting always copies.
-        width, height = (SHORT_SIDE * side // min(rgb.size) for side in rgb.size)
-        resized = rgb.resize((width, height), Image.Resampling.BICUBIC)
-    left, top = (round((side - INPUT_SIDE) / 2) for side in resized.size)
-    pixels = np.asarray(resized, np.float32)[top : top + INPUT_SIDE, left : left + INPUT_SIDE]
-    return np.ascontiguousarray(((pixels / 255 - MEAN) / DEVIATION).transpose(2, 0, 1)[None])
+    """A batch of one."""
+    return centre_crop(load_photo(path))[None]

@@ -1,0 +1,95 @@
+"""Finds the photos of a labelled folder as `sbcformer eval` does, and loads them."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image, UnidentifiedImageError
+from torch.utils.data import Dataset
+
+from ..preprocessing import load_photo
+from . import TrainingError
+
+# Some cannot be decoded. They are listed so that such photos are reported, not passed over.
+EXTENSIONS = {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
+EXTENSIONS |= {".jxl", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+# Pillow warns above this and refuses above twice this, which is the engine's limit.
+Image.MAX_IMAGE_PIXELS = 125_000_000
+# The centre crop first enlarges the whole photo, which a thin strip would make enormous.
+LONGEST_SHAPE = 100
+
+
+class Photo(NamedTuple):
+    path: Path
+    label: str
+
+
+def wanted_entries(folder: Path) -> list[Path]:
+    visible = (entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    wanted = (entry for entry in visible if entry.suffix.lower() in EXTENSIONS or entry.is_dir())
+    return sorted(wanted, key=os.fsencode)
+
+
+def files_under(folder: Path, ancestors: tuple[Path, ...]) -> Iterator[Path]:
+    if any(map(folder.samefile, ancestors)):
+        return
+    for entry in wanted_entries(folder):
+        yield from files_under(entry, (*ancestors, folder)) if entry.is_dir() else [entry]
+
+
+def find_photos(root: Path) -> list[Photo]:
+    """In the byte order of their classes."""
+    photos = []
+    for folder in wanted_entries(root):
+        if not folder.is_dir():
+            raise TrainingError(f"{folder}: this photo has no class; move it into a subfolder")
+        if folder.name != os.fsencode(folder.name).decode(errors="replace"):
+            raise TrainingError(f"{folder}: a class's name must be UTF-8; rename the folder")
+        paths = list(files_under(folder, (root,)))
+        if not paths:
+            raise TrainingError(f"{folder}: there are no images in this folder")
+        photos += [Photo(path, folder.name) for path in paths]
+    if not photos:
+        raise TrainingError(f"{root}: there must be one subfolder a class")
+    return photos
+
+
+def problem_with(photo: Photo) -> str:
+    """Empty if the photo can be read."""
+    try:
+        short, long = sorted(load_photo(photo.path).size)
+    except UnidentifiedImageError:
+        return "not a JPEG, PNG, WebP, GIF, BMP or PNM image"
+    except Exception as error:  # Pillow's decoders raise many kinds.
+        return str(error) or type(error).__name__
+    return f"over {LONGEST_SHAPE} times as long as wide" if long > LONGEST_SHAPE * short else ""
+
+
+def split(photos: Sequence[Photo], share: float) -> tuple[list[Photo], list[Photo]]:
+    """Those to train on, and those held out. Names alone decide, so that runs can be compared."""
+    classes: dict[str, list[Photo]] = {}
+    for photo in sorted(photos, key=lambda p: hashlib.sha256(os.fsencode(p.path.name)).digest()):
+        classes.setdefault(photo.label, []).append(photo)
+    training, held_out = [], []
+    for members in classes.values():
+        count = min(max(round(share * len(members)), share > 0), len(members) - 1)
+        held_out += members[:count]
+        training += members[count:]
+    return training, held_out
+
+
+@dataclass
+class Crops(Dataset):
+    photos: Sequence[Photo]
+    labels: Sequence[str]
+    crop: Callable[[Image.Image], object]
+
+    def __len__(self) -> int:
+        return len(self.photos)
+
+    def __getitem__(self, index: int) -> tuple[object, int]:
+        path, label = self.photos[index]
+        return self.crop(load_photo(path)), self.labels.index(label)

@@ -1,0 +1,272 @@
+"""./run train, as a user runs it. Starting PyTorch is slow, so refusals are called in place."""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+pytest.importorskip("timm", reason="only ./run test --full installs requirements/train.txt")
+
+import numpy as np
+import torch
+from PIL import Image, ImageOps
+from safetensors import safe_open
+
+from sbcformer_torch.network import SBCFormer
+from sbcformer_torch.preprocessing import load_crop, load_photo
+from sbcformer_torch.training import TrainingError
+from sbcformer_torch.training.model_files import read_model, replacing
+from sbcformer_torch.training.options import parse_options
+from sbcformer_torch.training.photos import Photo, find_photos, split
+from sbcformer_torch.training.session import fit_head, train
+from sbcformer_torch.training.trainer import Trainer
+from sbcformer_torch.variants import VARIANTS
+
+ROOT = Path(__file__).resolve().parents[2]
+STARTER = ROOT / "models/plants-xs.safetensors"
+SAMPLE = ROOT / "docs/samples/dandelion.jpg"
+COLOURS = {"Red": (200, 30, 30), 'blå "sky"': (30, 30, 200)}
+QUICK = ["--batch", "4", "--workers", "0"]
+PLAIN = ["--augment=none", "--mixup=0", "--cutmix=0", "--erasing=0", "--smallest-crop=0.5"]
+
+
+def fill(folder, count, seed=0):
+    random = np.random.default_rng(seed)
+    for label, colour in COLOURS.items():
+        (folder / label).mkdir(parents=True)
+        for number in range(count):
+            pixels = colour + random.integers(-30, 30, (24, 32, 3))
+            Image.fromarray(pixels.astype(np.uint8)).save(folder / label / f"{number}.png")
+    return folder
+
+
+@pytest.fixture
+def photos(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return fill(Path("photos"), 3)
+
+
+def command(*arguments):
+    return [ROOT / "run", "train", *QUICK, *map(str, arguments)]
+
+
+def run(*arguments, status=0):
+    result = subprocess.run(command(*arguments), capture_output=True, text=True, timeout=600)
+    assert result.returncode == status, result.stderr
+    assert "Traceback" not in result.stderr
+    return result.stderr
+
+
+def train_here(*arguments):
+    train(parse_options([*QUICK, "--epochs=1", *map(str, arguments)]))
+
+
+def engine(*arguments):
+    binary = Path(ROOT, os.environ["SBCFORMER_BIN"], "sbcformer")
+    return json.loads(subprocess.check_output([binary, *arguments, "--format", "json"]))
+
+
+def assert_engine_agrees(file, photo=SAMPLE):
+    model, labels = read_model(Path(file))
+    with torch.inference_mode():
+        expected = model(torch.from_numpy(load_crop(photo)))[0]
+    answer = engine("classify", "--model", file, "--logits", photo)
+    assert answer["logits"] == pytest.approx(expected.tolist(), abs=1e-4)
+    assert answer["top"][0]["label"] == labels[expected.argmax()]
+
+
+def test_two_processes_learn_new_classes_and_count_as_the_engine_does(photos):
+    photos, validation = fill(Path("eight"), 8), fill(Path("validation"), 2, seed=1)
+    shutil.copy(photos / "Red/0.png", validation / 'blå "sky"/misfiled.png')
+    (photos / "Red/cut\x1b.jpg").write_bytes(SAMPLE.read_bytes()[:9000])
+    recipe = [
+        "--epochs=8",
+        "--batch=16",
+        "--learning-rate=1e-3",
+        *PLAIN,
+        "--processes",
+        2,
+        "--fp16",
+    ]
+    log = run(photos, "--model", STARTER, "--validation", validation, *recipe)
+    assert log.count(r"skipping eight/Red/cut\x1b.jpg: image file is truncated") == 1
+    assert "16 photos in 2 classes, 2 x 8 a step" in log
+    assert "wrote trained.safetensors: held-out top-1 4 of 5" in log
+    assert engine("eval", validation, "--model", "trained.safetensors")["top1"] == 4 / 5
+    assert_engine_agrees("trained.safetensors")
+    with safe_open("trained.safetensors", "pt") as file:
+        assert file.metadata() == {"labels": json.dumps(list(COLOURS)), "sbcformer_format": "1"}
+        assert file.get_tensor("head.weight").dtype == torch.float16
+
+
+def test_a_mistake_gets_one_line(photos):
+    assert run("nowhere", status=1) == "train: nowhere: No such file or directory\n"
+
+
+def test_a_killed_run_resumes_to_the_same_weights(photos):
+    checkpoint, output = Path("trained.safetensors.checkpoint"), Path("trained.safetensors")
+    with subprocess.Popen(command(photos, "--epochs", 4)) as process:
+        while not checkpoint.exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert not output.exists()
+    with pytest.raises(TrainingError, match="differs in --epochs; delete it"):
+        train_here(photos)
+    with pytest.raises(TrainingError, match="differs in the photos"):
+        train_here(fill(Path("more"), 4), "--epochs=4")
+    assert "resuming after epoch" in run(photos, "--epochs", 4)
+    assert not checkpoint.exists()
+
+    train_here(photos, "--epochs=4", "--output=whole.safetensors")
+    resumed, whole = (read_model(file)[0] for file in (output, Path("whole.safetensors")))
+    # A GPU's sums have no fixed order.
+    if not torch.cuda.is_available():
+        torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
+    assert_engine_agrees(output)
+
+
+@pytest.mark.parametrize("variant", ["S", "B", "L"])
+def test_the_engine_runs_each_variant(photos, variant):
+    train_here(photos, "--variant", variant, "--hold-out=0.9")
+    assert engine("info", "--model", "trained.safetensors")["model"]["variant"] == variant
+    assert_engine_agrees("trained.safetensors")
+
+
+def test_the_defaults_are_the_papers_recipe():
+    options = parse_options(["photos"])
+    model = SBCFormer(VARIANTS["XS"], 2)
+    trainer = Trainer(model, ["a", "b"], [Photo(SAMPLE, "a")] * 2000, options)
+    assert (options.epochs, trainer.batch, options.clip) == (300, 200, 5)
+    assert isinstance(trainer.optimizer, torch.optim.AdamW)
+    assert [group["weight_decay"] for group in trainer.optimizer.param_groups] == [0, 0.05]
+    for epoch, rate in (0, 1e-6), (5, 2.5e-4), (152.5, 1.3e-4), (300, 1e-5):
+        trainer.schedule.step_update(int(10 * epoch))
+        assert trainer.optimizer.param_groups[1]["lr"] == pytest.approx(rate)
+    mixup = trainer.mixup
+    assert (mixup.mixup_alpha, mixup.cutmix_alpha, mixup.label_smoothing) == (0.8, 1, 0.1)
+    depths = [module.drop_prob for module in model.modules() if hasattr(module, "drop_prob")]
+    assert depths == pytest.approx(np.linspace(0, 0.1, 7))
+    steps = str(trainer.loader.dataset.crop)
+    assert all(step in steps for step in ("RandAugment", "m=9, mstd=0.5", "RandomErasing(p=0.25"))
+
+
+@pytest.mark.parametrize(
+    ("known", "classes", "kept"),
+    [("ba", "ab", True), ("", "ab", True), ("ac", "ab", False), ("", "abc", False)],
+)
+def test_the_head_is_kept_only_for_the_same_classes(known, classes, kept):
+    model = SBCFormer(VARIANTS["XS"], 2)
+    head = model.head
+    labels = fit_head(model, list(known), list(classes))
+    assert (model.head is head) == kept
+    assert labels == list(known if kept and known else classes)
+    assert model.head.out_features == len(classes)
+
+
+def test_an_authors_checkpoint_loads_under_its_earlier_names(tmp_path):
+    expected = read_model(STARTER)[0].state_dict()
+    stored = {"patch_embed.stem.0.conv.weight": torch.zeros(1)}
+    for name, tensor in expected.items():
+        name = name.replace("sbcformer_", "slendervit_").replace("MAttn", "mobile_trans")
+        name = name.replace("invres_blocks.InvRes", "mv2_blocks.mv2").replace("Mixer", "proj")
+        stored[name] = tensor
+    torch.save({"model": stored, "args": argparse.Namespace(lr=1)}, tmp_path / "a.pth")
+    torch.testing.assert_close(read_model(tmp_path / "a.pth")[0].state_dict(), expected)
+
+
+def test_a_checkpoint_cannot_run_code(tmp_path):
+    class MakesAFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    torch.save({"model": MakesAFolder()}, tmp_path / "a.pth")
+    with pytest.raises(TrainingError, match="would run code"):
+        read_model(tmp_path / "a.pth")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "arguments", "message"),
+    [
+        ("mkdir photos/new", "", "new: there are no images"),
+        ("mkdir photos/new; touch photos/new/a.heic", "", "none of this class's photos"),
+        ("mkdir photos/$'\\xe5'", "", "must be UTF-8"),
+        ("touch photos/a.JPG", "", "a.JPG: this photo has no class"),
+        ("rm -r photos/Red", "", "at least two classes"),
+        ("rm -r photos/*", "", "one subfolder a class"),
+        ("cp -r photos v; mv v/Red v/red", "--validation v", "red: not a class"),
+        (":", "--validation photos", "that is trained on"),
+        (":", "--output missing/a", "cannot write there"),
+        (":", "--output photos", "must name a file"),
+        ("touch a; ln -s a b", "--model a --output b", "would replace --model"),
+        ("touch a", "--model a", "a: cannot read the model"),
+        (f"head -c 99999 '{STARTER}' >a", "--model a", "a: cannot read the model"),
+        ("echo x >trained.safetensors.checkpoint", "", "cannot read this checkpoint"),
+        (":", "--augment rnad", "no policy 'rnad'"),
+        (":", "--learning-rate 1e30 --epochs 3", "diverged"),
+    ],
+)
+def test_refusals_name_the_cause(photos, change, arguments, message):
+    subprocess.run(["bash", "-c", change], check=True)
+    with pytest.raises(TrainingError, match=message):
+        train_here(photos, *arguments.split())
+    assert not Path("trained.safetensors").exists()
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path):
+    file = tmp_path / "model"
+    file.write_text("old")
+    with pytest.raises(TypeError), replacing(file) as new:
+        new.write("not bytes")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_photos_are_those_that_eval_finds(tmp_path):
+    wanted = ["daisy/a.JPEG", "daisy/deep/er/b.png", "rose/c.jfif"]
+    for name in *wanted, "daisy/._a.jpg", ".trash/d.jpg", "rose/notes.txt", "list.csv":
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(SAMPLE, tmp_path / name)
+    (tmp_path / "daisy/deep/loop").symlink_to("..")
+    assert find_photos(tmp_path) == [Photo(tmp_path / n, n.split("/")[0]) for n in wanted]
+    assert engine("eval", tmp_path, "--model", STARTER)["images"] == len(wanted)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
+def test_photos_are_turned_upright(tmp_path, orientation, suffix):
+    exif, file = Image.Exif(), tmp_path / f"a.{suffix}"
+    exif[0x112] = orientation
+    Image.open(SAMPLE).reduce(20).save(file, exif=exif)
+    assert load_photo(file).tobytes() == ImageOps.exif_transpose(Image.open(file)).tobytes()
+
+
+@pytest.mark.filterwarnings("ignore:.*EXIF")
+def test_odd_photos_are_read_as_the_engine_reads_them(tmp_path):
+    photo, exif = Image.open(SAMPLE), Image.Exif()
+    exif[0x112] = 6
+    photo.save(tmp_path / "turned.jpg", exif=exif)
+    photo.save(tmp_path / "xmp.jpg", xmp=b'<x tiff:Orientation="6"/>')
+    photo.save(tmp_path / "broken.jpg", exif=b"Exif\0\0nonsense")
+    photo.save(tmp_path / "short.jpg", exif=b"Exif\0\0II*\0")
+    Image.fromarray(np.asarray(photo.convert("L"), np.uint16) * 257).save(tmp_path / "deep.png")
+    for file in tmp_path.iterdir():
+        assert_engine_agrees(STARTER, file)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_class_is_trained_on_and_measured_if_it_can_be(seed):
+    random = np.random.default_rng(seed)
+    sizes, share = {"one": 1, "two": 2, "many": random.integers(3, 200)}, random.uniform()
+    photos = [Photo(Path(c, f"{i}.jpg"), c) for c, size in sizes.items() for i in range(size)]
+    training, held_out = split(photos, share)
+    assert sorted(training + held_out) == sorted(photos)
+    assert {photo.label for photo in training} == set(sizes)
+    assert {photo.label for photo in held_out} == {"two", "many"}
+    assert abs(len(held_out) - 1 - share * sizes["many"]) <= 1
+    assert set(split(photos[::-1], share)[1]) == set(held_out)
+    assert split(photos, 0)[1] == []
