@@ -25,13 +25,14 @@ constexpr std::size_t kPaletteBytes = 256 * 4;
 // `table` is the masks or the palette, and is cut or filled with black to `table_bytes`.
 std::vector<std::uint8_t> simplified(Bytes encoded, Bytes table, std::size_t table_bytes,
                                      Bytes pixels) {
-  std::vector<std::uint8_t> file(encoded.data(), &encoded[kFileHeaderBytes] + kWindowsHeaderBytes);
-  const auto pixels_offset = static_cast<std::uint32_t>(file.size() + table_bytes);
+  constexpr std::size_t kTableOffset = kFileHeaderBytes + kWindowsHeaderBytes;
+  const auto pixels_offset = static_cast<std::uint32_t>(kTableOffset + table_bytes);
+  std::vector<std::uint8_t> file(pixels_offset + pixels.size());
+  std::copy_n(encoded.data(), kTableOffset, file.data());
   const std::array lengths{pixels_offset, kWindowsHeaderBytes};
   std::memcpy(&file[kFileHeaderBytes - 4], lengths.data(), sizeof lengths);
-  file.insert(file.end(), table.data(), table.data() + std::min(table.size(), table_bytes));
-  file.resize(pixels_offset);
-  file.insert(file.end(), pixels.begin(), pixels.end());
+  std::copy_n(table.data(), std::min(table.size(), table_bytes), &file[kTableOffset]);
+  std::ranges::copy(pixels, &file[pixels_offset]);
   return file;
 }
 

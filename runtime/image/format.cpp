@@ -55,6 +55,11 @@ bool matches(std::string_view signature, std::string_view start) {
 
 }  // namespace
 
+bool is_known_format(Bytes start) {
+  return std::ranges::any_of(
+      kFormats, [&](const Format& format) { return matches(format.signature, as_text(start)); });
+}
+
 DecoderFactory decoder_for(Bytes start) {
   if (start.empty()) throw Error("the file is empty");
   for (const Format& format : kFormats) {

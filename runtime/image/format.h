@@ -13,6 +13,9 @@ inline constexpr std::size_t kSignatureBytes = 32;
 
 using DecoderFactory = std::unique_ptr<Decoder> (*)(Bytes encoded);
 
+// Also true for those that are only named.
+bool is_known_format(Bytes start);
+
 // Throws Error if there is none, naming the format where it is a known one.
 DecoderFactory decoder_for(Bytes start);
 

@@ -11,6 +11,8 @@ namespace sbcformer {
 inline constexpr std::int64_t kMaxImagePixels = 250'000'000;
 inline constexpr std::int64_t kMaxImageSide = 1'000'000;
 inline constexpr std::uintmax_t kMaxImageBytes = 1'000'000'000;
+// Of one image in a stream, and of the bytes between two.
+inline constexpr std::size_t kMaxFrameBytes = 100'000'000;
 // Each scan is a pass over the whole image, and encoders write about ten.
 inline constexpr int kMaxJpegScans = 100;
 

@@ -2,5 +2,10 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def _default_model(monkeypatch: pytest.MonkeyPatch) -> None:
+def _own_settings(
+    monkeypatch: pytest.MonkeyPatch, tmp_path_factory: pytest.TempPathFactory
+) -> None:
+    """A developer's model and tuning profile are neither read nor written."""
     monkeypatch.delenv("SBCFORMER_MODEL", raising=False)
+    monkeypatch.delenv("SBCFORMER_PROFILE", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))

@@ -1,6 +1,6 @@
 find_package(JPEG REQUIRED)
 
-add_executable(image_tests crop_test.cpp jpeg_test.cpp resample_test.cpp)
+add_executable(image_tests crop_test.cpp frame_splitter_test.cpp jpeg_test.cpp resample_test.cpp)
 target_link_libraries(image_tests PRIVATE sbcformer_image JPEG::JPEG GTest::gmock_main)
 gtest_discover_tests(image_tests DISCOVERY_MODE PRE_TEST)
 

@@ -1,0 +1,62 @@
+// Cuts a camera's byte stream into JPEG frames, by JPEG's own structure: searching for the end
+// marker alone would stop at an EXIF thumbnail's. The result does not depend on how the bytes
+// arrive. A stream that begins as another format is one image.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "runtime/image/byte_reader.h"
+#include "runtime/image/image_limits.h"
+
+namespace sbcformer {
+
+class FrameSplitter {
+ public:
+  // Gets either a frame's bytes, which last for the call, or the reason why one was lost.
+  using Sink = std::function<void(Bytes frame, std::string_view damage)>;
+
+  explicit FrameSplitter(Sink sink, std::size_t max_bytes = kMaxFrameBytes)
+      : sink_(std::move(sink)), max_bytes_(max_bytes) {}
+
+  // A frame reaches the sink with its last byte. Both throw Error for a stream of something else.
+  void feed(Bytes bytes);
+  void finish();
+
+ private:
+  enum class State { kUnknown, kOneImage, kBetweenFrames, kInFrame, kAfterSegment };
+
+  // These return false when they need more bytes.
+  bool step();
+  bool identify();
+  bool gather_one_image();
+  bool find_frame();
+  bool read_marker(std::string_view frame);
+  bool check_segment(std::string_view frame);
+
+  bool recover_from_segment(std::string_view frame);
+  void accept(std::string_view frame);
+  void lose(std::string_view damage);
+  void leave_frame(bool lost);
+
+  Sink sink_;
+  std::size_t max_bytes_;
+  State state_ = State::kUnknown;
+  bool finished_ = false;
+  std::string buffer_;
+  std::size_t start_ = 0;    // In the buffer: the frame's start, or what is not yet skipped.
+  std::size_t at_ = 0;       // In the frame: the next byte to look at.
+  std::size_t segment_ = 0;  // In the frame: the last segment's marker.
+  std::size_t skipped_ = 0;  // Since the last frame.
+  bool scanning_ = false;    // Whether the frame's pixel data has begun.
+  bool loss_reported_ = false;
+  std::string index_;  // The frame's multi-picture segment, if any.
+  std::string last_index_;
+  std::size_t last_bytes_ = 0;
+};
+
+}  // namespace sbcformer
