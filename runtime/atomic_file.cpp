@@ -15,13 +15,14 @@ namespace fs = std::filesystem;
 AtomicFile::AtomicFile(const fs::path& file) {
   // A link stays a link, and its target is replaced.
   std::error_code error;
-  file_ = fs::weakly_canonical(file, error);
+  file_ = fs::weakly_canonical(fs::absolute(file, error), error);
   if (error) throw Error("cannot write {}: {}", file.string(), error.message());
   if (fs::exists(file_, error) && !fs::is_regular_file(file_, error)) {
     throw Error("cannot write {}: it is not a regular file", file.string());
   }
   draft_ = file_.parent_path() / fmt::format(".sbcformer-{:08x}.part", std::random_device()());
   check(access(file_.parent_path().c_str(), W_OK | X_OK) == 0);
+  check(access(file_.c_str(), W_OK) == 0 || errno == ENOENT);
 }
 
 AtomicFile::~AtomicFile() {
