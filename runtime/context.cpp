@@ -1,51 +1,176 @@
 #include "runtime/context.h"
 
 #include <algorithm>
+#include <array>
 
-#include "runtime/backend.h"
 #include "runtime/error.h"
+#include "runtime/forks.h"
+#include "runtime/image/crop.h"
+#include "runtime/image/image_limits.h"
 #include "runtime/model/finite.h"
+#include "runtime/model_state.h"
 
 namespace sbcformer {
 namespace {
 
-std::span<const float> checked(std::span<const float> input) {
-  if (input.size() != kInputSize)
-    throw Error("the input has {} values, not {}", input.size(), kInputSize);
-  return input;
+static_assert(Context::kTensorSize == kInputSize);
+static_assert(Pixels::kMaxCount == kMaxImagePixels);
+
+std::span<const float> sized(std::span<const float> tensor) {
+  if (tensor.size() != kInputSize)
+    throw Error("the input has {} values, not {}", tensor.size(), kInputSize);
+  return tensor;
+}
+
+std::array<Tap, kStages> stage_taps(const Program& program) {
+  std::array<Tap, kStages> taps;
+  for (int stage = 0; stage < kStages; ++stage) {
+    const std::string block = fmt::format("sbcformer_blocks.{}", stage);
+    taps.at(stage).layer =
+        std::ranges::find(program.layers, block, &Layer::block) - program.layers.begin();
+  }
+  return taps;
 }
 
 }  // namespace
 
-Context::Context(std::shared_ptr<const Model> model, int threads)
-    : model_(std::move(model)), threads_(threads == 0 ? model_->default_threads() : threads) {
-  if (threads_ < 1 || threads_ > kMaxThreads) {
+struct Context::State {
+  struct Image {
+    Crop crop;
+    std::array<float, kInputSize> tensor;
+  };
+
+  std::shared_ptr<const Model> model;
+  int threads = 0;
+  const Program& program = model->state_->program;
+  ProcessOwned<Executor> own_executor;
+  // Its pages stay untouched if only tensors are run.
+  std::unique_ptr<Image> image = std::make_unique_for_overwrite<Image>();
+  std::array<Tap, kStages> stage_maps = stage_taps(program);
+  bool keeps_stage_maps = false;
+
+  // Of the last run.
+  std::span<const float> logits;
+  bool has_stage_maps = false;
+
+  Executor& executor() {
+    if (!own_executor.usable()) {
+      logits = {};
+      own_executor.reset(model->state_->backend->make_executor(threads));
+    }
+    return *own_executor;
+  }
+
+  void require_results() const {
+    if (logits.empty()) throw Error("there are no results: the last run failed, or there was none");
+    if (!own_executor.usable()) throw Error("there are no results: the last run was before a fork");
+  }
+
+  std::span<const float> run(std::span<const float> tensor) {
+    logits = {};
+    has_stage_maps = keeps_stage_maps;
+    const std::span result =
+        executor().run(sized(tensor), std::span(stage_maps).first(has_stage_maps ? kStages : 0));
+    if (!all_finite(result)) {
+      throw Error("the logits are not finite: the model's weights or the input overflow fp32");
+    }
+    return logits = result;
+  }
+
+  template <typename Source>
+  std::span<const float> run_image(void (*crop)(Source, Crop&), std::type_identity_t<Source> from) {
+    logits = {};
+    crop(from, image->crop);
+    normalize(image->crop, image->tensor);
+    return run(image->tensor);
+  }
+};
+
+Context::Context(std::shared_ptr<const Model> model, int threads) {
+  if (!model) throw Error("a context needs a model");
+  if (threads == 0) threads = model->default_threads();
+  if (threads < 1 || threads > kMaxThreads) {
     throw Error("the number of threads must be from 1 to {}, not {}", kMaxThreads, threads);
   }
-  executor_ = model_->backend_->make_executor(threads_);
+  state_.reset(new State{std::move(model), threads});  // NOLINT(modernize-make-unique): aggregate
+  state_->executor();
 }
 
+Context::Context(Context&& other) noexcept = default;
+Context& Context::operator=(Context&& other) noexcept = default;
 Context::~Context() = default;
 
-std::span<const float> Context::run(std::span<const float> input) {
-  const std::span logits = executor_->run(checked(input));
-  if (!all_finite(logits)) {
-    throw Error("the logits are not finite: the model's weights or the input overflow fp32");
-  }
-  return logits;
+std::span<const float> Context::run_file(const std::filesystem::path& file) {
+  return state_->run_image(crop_file, file);
 }
 
-std::vector<LayerTime> Context::time_layers(std::span<const float> input) {
-  const std::vector<double> seconds = executor_->time_layers(checked(input));
+std::span<const float> Context::run_encoded(std::span<const std::uint8_t> bytes) {
+  return state_->run_image(crop_encoded, bytes);
+}
+
+std::span<const float> Context::run_pixels(const Pixels& pixels) {
+  return state_->run_image(crop_pixels, pixels);
+}
+
+// The kernels are fast-math, and a ReLU or a clamp can turn a NaN into a number.
+std::span<const float> Context::run(std::span<const float> tensor) {
+  forget_results();
+  if (!all_finite(sized(tensor))) throw Error("the input holds NaN or infinity");
+  return state_->run(tensor);
+}
+
+std::span<const float> Context::run_unchecked(std::span<const float> tensor) {
+  return state_->run(tensor);
+}
+
+std::span<const float> Context::logits() const {
+  state_->require_results();
+  return state_->logits;
+}
+
+std::vector<Guess> Context::top(std::size_t count) const {
+  return top_classes(logits(), count);
+}
+
+std::span<const float> Context::embedding() {
+  state_->require_results();
+  return state_->executor().embedding();
+}
+
+StageMap Context::stage_map(int stage) const {
+  if (stage < 0 || stage >= kStages) throw Error("the stages are 0, 1 and 2, not {}", stage);
+  state_->require_results();
+  if (!state_->has_stage_maps) throw Error("call keep_stage_maps before the run");
+  const Tap& tap = state_->stage_maps.at(stage);
+  const Map& map = state_->program.maps[state_->program.layers[tap.layer].output];
+  return {tap.values, map.side, map.channels};
+}
+
+void Context::keep_stage_maps(bool keep) noexcept {
+  state_->keeps_stage_maps = keep;
+}
+
+int Context::threads() const noexcept {
+  return state_->threads;
+}
+
+void Context::forget_results() noexcept {
+  state_->logits = {};
+}
+
+std::vector<LayerTime> Context::time_layers(std::span<const float> tensor) {
+  forget_results();
+  const std::vector<double> seconds = state_->executor().time_layers(sized(tensor));
   std::vector<LayerTime> times;
-  for (const Layer& layer : model_->program_->layers) {
+  for (const Layer& layer : state_->program.layers) {
     times.push_back({layer.name, layer.multiply_adds, seconds[times.size()]});
   }
   return times;
 }
 
-void Context::observe_blocks(std::span<const float> input, const BlockObserver& observer) {
-  executor_->observe(checked(input), [&](const Layer& layer, std::span<const float> values) {
+void Context::observe_blocks(std::span<const float> tensor, const BlockObserver& observer) {
+  forget_results();
+  state_->executor().observe(sized(tensor), [&](const Layer& layer, std::span<const float> values) {
     if (!layer.block.empty()) observer(layer.block, values);
   });
 }

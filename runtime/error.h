@@ -1,18 +1,19 @@
-// The one exception type that the library throws for bad input or a failed device.
+// The public Exception with a formatted message, which keeps fmt out of the installed headers.
 #pragma once
 
 #include <fmt/core.h>
 
-#include <stdexcept>
 #include <utility>
+
+#include "runtime/include/sbcformer/types.hpp"
 
 namespace sbcformer {
 
-class Error : public std::runtime_error {
+class Error : public Exception {
  public:
   template <typename... Args>
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+      : Exception(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
 }  // namespace sbcformer

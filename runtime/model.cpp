@@ -2,17 +2,20 @@
 
 #include <algorithm>
 
-#include "runtime/backend.h"
 #include "runtime/context.h"
 #include "runtime/cpu/cores.h"
 #include "runtime/error.h"
 #include "runtime/model/formula.h"
 #include "runtime/model/model_file.h"
+#include "runtime/model_state.h"
 #include "runtime/network.h"
 #include "runtime/tensor_table.h"
-#include "runtime/tuning/saved_tuning.h"
 
 namespace sbcformer {
+
+const char* version() noexcept {
+  return SBCFORMER_VERSION;
+}
 
 std::shared_ptr<const Model> Model::load(const std::filesystem::path& file, std::string_view target,
                                          Precision precision,
@@ -34,45 +37,82 @@ std::shared_ptr<const Model> Model::from_formula(const Variant& variant, std::st
                                        profile);
 }
 
+Model::State::State(const TensorSource& tensors, std::string_view target_name,
+                    Precision chosen_precision, const std::filesystem::path& profile)
+    : variant(variant_of(tensors)),
+      labels(tensors.labels()),
+      precision(chosen_precision),
+      target(usable_target(target_name, precision)),
+      saved(find_tuning(profile, tuning_key(variant, *target.table, precision), *target.table)),
+      kernels(*target.table, saved.tuning) {
+  const int classes = classes_of(tensors);
+  program = describe_network(variant, classes, kernels.table());
+  check_tensors(program, tensors);
+
+  if (labels.empty()) {
+    for (int index = 0; index < classes; ++index) labels.push_back(std::to_string(index));
+  } else if (std::ssize(labels) != classes) {
+    throw Error("it has {} labels for {} classes", labels.size(), classes);
+  }
+  backend = target.make_backend(program, tensors);
+}
+
+Model::State::~State() {
+  // The device's memory is the parent's to free.
+  if (target.is_gpu && birth.forked_since()) std::ignore = backend.release();
+}
+
 Model::Model(const TensorSource& tensors, std::string_view target, Precision precision,
              const std::filesystem::path& profile)
-    : variant_(variant_of(tensors)), labels_(tensors.labels()), precision_(precision) {
-  const Target chosen = usable_target(target, precision);
-  const int classes = classes_of(tensors);
-  target_ = chosen.table->target;
-  runs_on_gpu_ = chosen.is_gpu;
-  const SavedTuning saved =
-      find_tuning(profile, tuning_key(variant_, *chosen.table, precision), *chosen.table);
-  profile_ = saved.file;
-  profile_warning_ = saved.warning;
-  tuned_threads_ = saved.tuning.threads;
-  kernels_ = std::make_unique<TunedTable>(*chosen.table, saved.tuning);
-  program_ = std::make_unique<Program>(describe_network(variant_, classes, kernels_->table()));
-  check_tensors(*program_, tensors);
-
-  if (labels_.empty()) {
-    for (int index = 0; index < classes; ++index) labels_.push_back(std::to_string(index));
-  } else if (std::ssize(labels_) != classes) {
-    throw Error("it has {} labels for {} classes", labels_.size(), classes);
-  }
-  backend_ = chosen.make_backend(*program_, tensors);
-}
+    : state_(std::make_unique<State>(tensors, target, precision, profile)) {}
 
 Model::~Model() = default;
 
+const std::vector<std::string>& Model::labels() const {
+  return state_->labels;
+}
+
+const Variant& Model::variant() const {
+  return state_->variant;
+}
+
+std::string_view Model::variant_name() const {
+  return state_->variant.name;
+}
+
+std::string_view Model::target() const {
+  return state_->target.table->target;
+}
+
+Precision Model::precision() const {
+  return state_->precision;
+}
+
+bool Model::runs_on_gpu() const {
+  return state_->target.is_gpu;
+}
+
+const std::string& Model::profile() const {
+  return state_->saved.file;
+}
+
+const std::string& Model::profile_warning() const {
+  return state_->saved.warning;
+}
+
 int Model::default_threads() const {
-  return std::min(
-      {available_cores(), tuned_threads_ > 0 ? tuned_threads_ : kMaxThreads, kMaxThreads});
+  const int tuned = state_->saved.tuning.threads;
+  return std::min({available_cores(), tuned > 0 ? tuned : kMaxThreads, kMaxThreads});
 }
 
 std::int64_t Model::multiply_adds() const {
   std::int64_t total = 0;
-  for (const Layer& layer : program_->layers) total += layer.multiply_adds;
+  for (const Layer& layer : state_->program.layers) total += layer.multiply_adds;
   return total;
 }
 
 std::size_t Model::packed_bytes() const {
-  return program_->weight_floats() * sizeof(float);
+  return state_->program.weight_floats() * sizeof(float);
 }
 
 }  // namespace sbcformer

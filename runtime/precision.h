@@ -1,4 +1,4 @@
-// The arithmetic of the dense layers.
+// The names of the precisions.
 #pragma once
 
 #include <string_view>
@@ -6,8 +6,6 @@
 #include "runtime/error.h"
 
 namespace sbcformer {
-
-enum class Precision { kFp32, kInt8 };
 
 inline std::string_view name_of(Precision precision) {
   return precision == Precision::kInt8 ? "int8" : "fp32";

@@ -10,6 +10,7 @@
 #include "apps/cli/model_choice.h"
 #include "apps/cli/stopwatch.h"
 #include "runtime/context.h"
+#include "runtime/cpu/cores.h"
 #include "runtime/error.h"
 #include "runtime/image/crop.h"
 
@@ -70,9 +71,11 @@ class SharedContext {
   void run(std::span<const float> input, Prediction& prediction) {
     const std::lock_guard lock(mutex_);
     const Stopwatch stopwatch;
-    const std::span<const float> logits = context_.run(input);
+    const std::span<const float> logits = context_.run_unchecked(input);
     prediction.network_ms = stopwatch.milliseconds();
     prediction.logits.assign(logits.begin(), logits.end());
+    const std::span<const float> embedding = context_.embedding();
+    prediction.embedding.assign(embedding.begin(), embedding.end());
   }
 
  private:
@@ -121,10 +124,12 @@ void work(OrderedQueue& queue, SharedContext& context, bool keep_crops) try {
 // Threads go into a context only when there are fewer images than threads.
 void predict_all(const std::shared_ptr<const Model>& model, std::span<const std::string> paths,
                  int threads, const PredictionSink& sink, bool keep_crops) {
+  const int most_for_one = threads > 0 ? threads : model->default_threads();
+  if (threads == 0) threads = std::min(available_cores(), kMaxThreads);
   const int workers = std::max(1, static_cast<int>(count_inputs(paths, threads)));
   std::deque<SharedContext> contexts;
   for (int i = 0; i < (model->runs_on_gpu() ? 1 : workers); ++i) {
-    contexts.emplace_back(model, (threads + i) / workers);
+    contexts.emplace_back(model, std::min((threads + i) / workers, most_for_one));
   }
 
   OrderedQueue queue(paths, workers * kResultsAheadPerWorker, sink);

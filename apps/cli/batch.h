@@ -19,12 +19,14 @@ struct Prediction {
   double decode_ms = 0;
   double network_ms = 0;
   std::shared_ptr<const Crop> crop;  // Only with `keep_crops`.
+  std::vector<float> embedding;
 };
 
 using PredictionSink = std::function<void(const Prediction&)>;
 
 // Calls `sink` for each input of `paths` (see Inputs) in order, from one thread at a time.
-// While it runs, no new input is started.
+// While it runs, no new input is started. Zero threads means all cores, of which one image takes
+// no more than the model's default_threads().
 void predict_all(const std::shared_ptr<const Model>& model, std::span<const std::string> paths,
                  int threads, const PredictionSink& sink, bool keep_crops = false);
 

@@ -34,12 +34,13 @@ Statistics summarize(std::vector<double> times) {
           .p99 = times[(count * 99 - 1) / 100]};
 }
 
+// As for an image, whose crop cannot hold a NaN and is not searched for one.
 std::vector<double> time_network(Context& context, std::span<const float> input, int runs) {
-  for (int run = 0; run < std::min(runs, kWarmUpRuns); ++run) context.run(input);
+  for (int run = 0; run < std::min(runs, kWarmUpRuns); ++run) context.run_unchecked(input);
   std::vector<double> times(runs);
   for (double& time : times) {
     const Stopwatch stopwatch;
-    context.run(input);
+    context.run_unchecked(input);
     time = stopwatch.milliseconds();
   }
   return times;
@@ -106,7 +107,7 @@ void print_as_csv(const Json& report) {
 }
 
 Json measure(const std::shared_ptr<const Model>& model, const Options& options) {
-  Context context(model, options.threads);
+  Context context(model, requested_threads(options));
   const std::vector<float> input = formula_input();
   const double peak_before = best_peak(*model);
   const std::vector<double> times = time_network(context, input, options.runs);

@@ -2,29 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/escape.h"
 #include "apps/cli/labels_file.h"
-#include "runtime/error.h"
 
 namespace sbcformer::cli {
 
 namespace fs = std::filesystem;
 
 fs::path model_file(const Options& options) {
-  if (!options.model.empty()) return options.model;
-  const char* variable = std::getenv("SBCFORMER_MODEL");
-  if (variable != nullptr && *variable != '\0') return variable;
-
-  fs::path starter = fs::read_symlink("/proc/self/exe").replace_filename(SBCFORMER_STARTER);
-  if (!fs::exists(starter)) {
-    throw Error("no model: pass --model FILE, set SBCFORMER_MODEL, or copy the starter to {}",
-                starter.string());
-  }
-  return starter;
+  return options.model.empty() ? default_model_file() : fs::path(options.model);
 }
 
 namespace {
@@ -38,7 +27,8 @@ ChosenModel load(const Options& options) {
   const fs::path file = model_file(options);
   ChosenModel chosen{Model::load(file, options.target, options.precision, options.profile),
                      file.stem().string()};
-  if (file.filename() == SBCFORMER_STARTER) {
+  chosen.file = file;
+  if (file.filename() == kStarterFile) {
     chosen.caveat =
         "This starter knows only 17 plant classes and is not an ImageNet model; "
         "--model FILE loads another.";
@@ -59,19 +49,29 @@ std::vector<std::string> choose_labels(const Model& model, const Options& option
   return read_labels(options.labels, model.labels().size());
 }
 
+int requested_threads(const Options& options) {
+  return options.threads_given ? options.threads : 0;
+}
+
+int context_threads(const Model& model, const Options& options) {
+  return options.threads_given ? options.threads : model.default_threads();
+}
+
 std::string describe(const ChosenModel& chosen, const Options& options) {
   const Model& model = *chosen.model;
-  return fmt::format("{} (SBCFormer-{}, {} classes) on {}, {}, {} thread{}",
+  const int threads = context_threads(model, options);
+  return fmt::format("{} (SBCFormer-{}, {} classes) on {}, {}, {} thread{}{}",
                      for_terminal(chosen.name), model.variant().name, model.labels().size(),
-                     model.target(), name_of(model.precision()), options.threads,
-                     options.threads == 1 ? "" : "s");
+                     model.target(), name_of(model.precision()), threads, threads == 1 ? "" : "s",
+                     model.profile().empty() ? "" : ", tuned");
 }
 
 Json settings_report(const Model& model, const Options& options) {
   return {{"variant", model.variant().name},
           {"target", model.target()},
           {"precision", name_of(options.precision)},
-          {"threads", options.threads}};
+          {"threads", context_threads(model, options)},
+          {"profile", model.profile().empty() ? Json() : Json(model.profile())}};
 }
 
 }  // namespace sbcformer::cli

@@ -15,6 +15,7 @@ struct ChosenModel {
   std::shared_ptr<const Model> model;
   std::string name;
   std::string caveat;  // Keeps the starter from being taken for an ImageNet model; else empty.
+  std::filesystem::path file;  // Empty for formula weights.
 };
 
 std::filesystem::path model_file(const Options& options);
@@ -23,6 +24,11 @@ ChosenModel choose_model(const Options& options);
 
 // Those of --labels, else the model's own.
 std::vector<std::string> choose_labels(const Model& model, const Options& options);
+
+// That of --threads, else zero, which a Context and predict_all take for their default.
+int requested_threads(const Options& options);
+// How many threads then work on one image.
+int context_threads(const Model& model, const Options& options);
 
 // Such as "plants-xs (SBCFormer-XS, 17 classes) on avx2, fp32, 4 threads".
 std::string describe(const ChosenModel& chosen, const Options& options);

@@ -12,8 +12,10 @@ namespace sbcformer::cli {
 namespace {
 
 Json check(const Variant& variant, const Options& options) {
-  const auto model = Model::from_formula(variant, options.target);
-  Context context(model, options.threads);
+  const auto model =
+      Model::from_formula(variant, options.target, Precision::kFp32, options.profile);
+  if (!model->profile_warning().empty()) print_message(model->profile_warning());
+  Context context(model, requested_threads(options));
   const GoldenComparison result = compare_with_golden(context, golden_outputs(variant.name));
   Json report = settings_report(*model, options);
   report.update({{"passed", result.mismatch.empty()},

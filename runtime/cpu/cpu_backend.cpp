@@ -4,6 +4,7 @@
 #include <chrono>
 #include <deque>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "runtime/cpu/subnormals.h"
@@ -36,7 +37,7 @@ Arena plan_arena(const Program& program, const WorkSplit& split, int threads) {
 class CpuExecutor final : public Executor {
  public:
   CpuExecutor(const Program& program, Address weights, int threads)
-      : program_(program),
+      : Executor(program),
         split_(split_work(program, threads)),
         arena_(plan_arena(program, split_, threads)),
         memory_(arena_.bytes()),
@@ -45,19 +46,31 @@ class CpuExecutor final : public Executor {
     for (int thread = 0; thread < threads; ++thread) bind_lane(thread, weights);
   }
 
-  std::span<const float> run(std::span<const float> input) override {
+  std::span<const float> run(std::span<const float> input, std::span<Tap> taps) override {
     set_input(input);
-    pool_.run(phases());
+    int done = 0;
+    // Nothing may throw while the pool is part of the way through the network.
+    for (Tap& tap : taps) tap.values.reserve(output_of(tap).pixels() * output_of(tap).channels);
+    for (Tap& tap : taps) {
+      int end = done + 1;
+      while (finished_by(split_.phases.at(end - 1)) != tap.layer) ++end;
+      pool_.run(end - std::exchange(done, end));
+      fill(tap, values_of(output_of(tap)), arena_.place(0, output_of(tap)).stride);
+    }
+    pool_.run(phases() - done);
     throw_if_failed();
-    const Map& logits = program_.maps.back();
-    return {values_of(logits), static_cast<std::size_t>(logits.channels)};
+    return pixel_of(program_.layers.back().output);
+  }
+
+  std::span<const float> embedding() override {
+    return pixel_of(program_.layers.back().inputs.front());
   }
 
   // A phase's time, waiting included, is shared among its layers by the time that they worked.
   std::vector<double> time_layers(std::span<const float> input) override {
     for (Lane& lane : lanes_) lane.seconds.assign(program_.layers.size(), 0);
     phase_starts_.assign(phases(), {});
-    run(input);
+    run(input, {});
     phase_starts_.push_back(Clock::now());
 
     std::vector<double> seconds(program_.layers.size());
@@ -76,22 +89,6 @@ class CpuExecutor final : public Executor {
       for (double& layer : own) layer *= wall.count() / worked;
     }
     return seconds;
-  }
-
-  void observe(std::span<const float> input, const LayerObserver& observer) override {
-    set_input(input);
-    // The pool has to finish the network even if the observer throws.
-    std::vector<std::pair<const Layer*, std::vector<float>>> outputs;
-    outputs.reserve(phases());
-    for (const Phase& phase : split_.phases) {
-      pool_.run(1);
-      if (!phase.finishes) continue;
-      const Layer& layer = program_.layers[phase.layers.end() - 1];
-      const Map& map = program_.maps[layer.output];
-      outputs.emplace_back(&layer, gather(values_of(map), arena_.place(0, map).stride, map));
-    }
-    throw_if_failed();
-    for (const auto& [layer, values] : outputs) observer(*layer, values);
   }
 
  private:
@@ -114,6 +111,23 @@ class CpuExecutor final : public Executor {
 
   [[nodiscard]] const float* values_of(const Map& map) const {
     return pointer_to<const float>(arena_.place(memory_.address(), map).address);
+  }
+
+  [[nodiscard]] std::span<const float> pixel_of(MapId id) const {
+    const Map& map = program_.maps[id];
+    return {values_of(map), static_cast<std::size_t>(map.channels)};
+  }
+
+  static std::optional<std::size_t> finished_by(const Phase& phase) {
+    return phase.finishes ? std::optional<std::size_t>(phase.layers.end() - 1) : std::nullopt;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> whole_layers() const override {
+    std::vector<std::size_t> layers;
+    for (const Phase& phase : split_.phases) {
+      if (const auto layer = finished_by(phase)) layers.push_back(*layer);
+    }
+    return layers;
   }
 
   [[nodiscard]] Placement place(MapId id, int thread, Interval pixels) const {
@@ -189,7 +203,6 @@ class CpuExecutor final : public Executor {
     for (Lane& lane : lanes_) lane.context.throw_if_failed();
   }
 
-  const Program& program_;
   WorkSplit split_;
   Arena arena_;
   Pages memory_;

@@ -1,8 +1,10 @@
 #include "runtime/gpu/gpu_targets.h"
 
 #include <chrono>
+#include <map>
 #include <numeric>
 
+#include "runtime/forks.h"
 #include "runtime/gpu/launch_recorder.h"
 #include "runtime/model/variant.h"
 #include "runtime/packing.h"
@@ -19,11 +21,21 @@ Arena plan_arena(const Program& program) {
   return {program, options};
 }
 
+// A driver's threads and its connection to the device do not survive a fork, and OpenCL would hang.
+template <Device& (*open)()>
+Device& usable_device() {
+  static const Birth first_use;
+  if (first_use.forked_since()) {
+    throw Error("a process cannot use a GPU that was opened before it was forked");
+  }
+  return open();
+}
+
 class GpuExecutor final : public Executor {
  public:
   GpuExecutor(Device& device, const Program& program, Address weights)
-      : device_(device),
-        program_(program),
+      : Executor(program),
+        device_(device),
         arena_(plan_arena(program)),
         input_(device.allocate(kInputSize * sizeof(float))),
         memory_(device.allocate(arena_.bytes())) {
@@ -41,10 +53,23 @@ class GpuExecutor final : public Executor {
           weights + layer.first_weight * sizeof(float),
           (layer.end_of_weights() - layer.first_weight) * sizeof(float)};
     }
-    network_ = device.record(*input_, launches_, range_of(program.layers.back().output));
+    replay_of(0, launches_.size());
   }
 
-  std::span<const float> run(std::span<const float> input) override { return network_->run(input); }
+  std::span<const float> run(std::span<const float> input, std::span<Tap> taps) override {
+    std::size_t done = 0;
+    for (Tap& tap : taps) {
+      const std::span values = replay_of(done, tap.layer + 1).run(input);
+      fill(tap, values.data(), place(program_.layers[tap.layer].output).stride);
+      done = tap.layer + 1;
+    }
+    return replay_of(done, launches_.size()).run(input);
+  }
+
+  // A download of its own, so that only those who ask pay for it.
+  std::span<const float> embedding() override {
+    return replay_of(launches_.size() - 1, launches_.size() - 1).run({});
+  }
 
   // Kernels overlap, so a layer's time is what it adds to the layers before it. The first layer's
   // includes the cost of launching a graph at all.
@@ -55,7 +80,7 @@ class GpuExecutor final : public Executor {
     }
     std::vector<double> seconds;
     for (const std::unique_ptr<Replay>& prefix : prefixes_) {
-      run(input);  // Leaves the cache as the last image did.
+      run(input, {});  // Leaves the cache as the last image did.
       const Clock::time_point start = Clock::now();
       prefix->run({});
       seconds.push_back(std::chrono::duration<double>(Clock::now() - start).count());
@@ -64,18 +89,24 @@ class GpuExecutor final : public Executor {
     return seconds;
   }
 
-  void observe(std::span<const float> input, const LayerObserver& observer) override {
-    device_.upload(input_->address, input);
-    for (std::size_t index = 0; index < launches_.size(); ++index) {
-      const Layer& layer = program_.layers[index];
-      const auto replay =
-          device_.record({}, std::span(launches_).subspan(index, 1), range_of(layer.output));
-      observer(layer, gather(replay->run({}).data(), place(layer.output).stride,
-                             program_.maps[layer.output]));
-    }
+ private:
+  [[nodiscard]] std::vector<std::size_t> whole_layers() const override {
+    std::vector<std::size_t> layers(launches_.size());
+    std::iota(layers.begin(), layers.end(), 0);
+    return layers;
   }
 
- private:
+  // Runs the layers from `first` up to `end`, and downloads the output of the one before `end`.
+  Replay& replay_of(std::size_t first, std::size_t end) {
+    std::unique_ptr<Replay>& replay = replays_[{first, end}];
+    if (!replay) {
+      replay = device_.record(first == 0 ? *input_ : DeviceRange{},
+                              std::span(launches_).subspan(first, end - first),
+                              range_of(program_.layers[end - 1].output));
+    }
+    return *replay;
+  }
+
   [[nodiscard]] Placement place(MapId id) const {
     return id == kInputMap ? place_input(input_->address)
                            : arena_.place(memory_->address, program_.maps[id]);
@@ -89,41 +120,38 @@ class GpuExecutor final : public Executor {
   }
 
   Device& device_;
-  const Program& program_;
   Arena arena_;
   std::shared_ptr<const DeviceRange> input_;
   std::shared_ptr<const DeviceRange> memory_;
   std::vector<Launch> launches_;
-  std::unique_ptr<Replay> network_;
+  std::map<std::pair<std::size_t, std::size_t>, std::unique_ptr<Replay>> replays_;
   std::vector<std::unique_ptr<Replay>> prefixes_;
 };
 
+template <Device& (*device)()>
 class GpuBackend final : public Backend {
  public:
-  GpuBackend(Device& device, const Program& program, const TensorSource& tensors)
-      : device_(device),
-        program_(program),
-        weights_(device.allocate(program.weight_floats() * sizeof(float))) {
+  GpuBackend(const Program& program, const TensorSource& tensors)
+      : program_(program), weights_(device().allocate(program.weight_floats() * sizeof(float))) {
     const Pages packed(weights_->bytes);
     pack_weights(program, tensors, packed.floats());
-    device.upload(weights_->address, {packed.floats(), program.weight_floats()});
+    device().upload(weights_->address, {packed.floats(), program.weight_floats()});
   }
 
   [[nodiscard]] std::unique_ptr<Executor> make_executor(int /*threads*/) const override {
-    return std::make_unique<GpuExecutor>(device_, program_, weights_->address);
+    return std::make_unique<GpuExecutor>(device(), program_, weights_->address);
   }
 
  private:
-  Device& device_;
   const Program& program_;
   std::shared_ptr<const DeviceRange> weights_;
 };
 
 template <Device& (*open)()>
 Target target_on(const KernelTable& table) {
-  return {&table, true, [] { return open().name(); },
+  return {&table, true, [] { return usable_device<open>().name(); },
           [](const Program& program, const TensorSource& tensors) -> std::unique_ptr<Backend> {
-            return std::make_unique<GpuBackend>(open(), program, tensors);
+            return std::make_unique<GpuBackend<usable_device<open>>>(program, tensors);
           }};
 }
 

@@ -1,0 +1,138 @@
+// The C++20 interface of sbcformer. Whatever can fail throws sbcformer::Exception.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "types.hpp"
+
+namespace sbcformer {
+
+class TensorSource;
+struct LayerTime;
+struct Variant;
+
+// Such as "0.1.0".
+const char* version() noexcept;
+
+// $SBCFORMER_MODEL, else the starter that was installed with the library. The starter knows only
+// 17 plant classes.
+std::filesystem::path default_model_file();
+
+// A network's weights, folded and packed for one target. Immutable, so threads can share it.
+class Model {
+ public:
+  // `target` is "auto" or a name that `sbcformer info` lists. `profile` is a tuning profile,
+  // "none", or empty for the one that `sbcformer tune` saved on this machine, if any.
+  static std::shared_ptr<const Model> load(const std::filesystem::path& file = default_model_file(),
+                                           std::string_view target = "auto",
+                                           Precision precision = Precision::kFp32,
+                                           const std::filesystem::path& profile = {});
+  ~Model();
+
+  // One for each class; the class numbers if the file names none.
+  [[nodiscard]] const std::vector<std::string>& labels() const;
+  // "XS", "S", "B" or "L".
+  [[nodiscard]] std::string_view variant_name() const;
+  // Never "auto".
+  [[nodiscard]] std::string_view target() const;
+  [[nodiscard]] Precision precision() const;
+  [[nodiscard]] bool runs_on_gpu() const;
+  // The profile whose schedules are in use, or empty.
+  [[nodiscard]] const std::string& profile() const;
+  // One line that says why a profile was ignored, or empty. The library prints nothing by itself.
+  [[nodiscard]] const std::string& profile_warning() const;
+  // The cores that the process may use, or fewer if the profile says so.
+  [[nodiscard]] int default_threads() const;
+
+  // The rest is for the project's own tools, and may change in any release.
+
+  Model(const TensorSource& tensors, std::string_view target,
+        Precision precision = Precision::kFp32, const std::filesystem::path& profile = "none");
+  // A 1000-class model on the golden outputs' formula weights.
+  static std::shared_ptr<const Model> from_formula(const Variant& variant,
+                                                   std::string_view target = "auto",
+                                                   Precision precision = Precision::kFp32,
+                                                   const std::filesystem::path& profile = "none");
+  [[nodiscard]] const Variant& variant() const;
+  [[nodiscard]] std::int64_t multiply_adds() const;
+  [[nodiscard]] std::size_t packed_bytes() const;
+
+ private:
+  friend class Context;
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+struct Guess {
+  std::size_t index = 0;  // Into Model::labels().
+  double probability = 0;
+};
+
+// The likeliest classes by softmax, at most `count`. The lower index wins a tie.
+std::vector<Guess> top_classes(std::span<const float> logits, std::size_t count = 5);
+
+// A stage's output, laid out as height, width, channel.
+struct StageMap {
+  std::span<const float> values;
+  int side = 0;
+  int channels = 0;
+};
+
+// What one caller needs to run a model: memory, and threads or a GPU's stream. One thread at a
+// time may use a context. On a CPU it goes on working in a forked child.
+class Context {
+ public:
+  static constexpr std::size_t kTensorSize = std::size_t{224} * 224 * 3;
+
+  // Zero threads means the model's default_threads().
+  explicit Context(std::shared_ptr<const Model> model, int threads = 0);
+  Context(Context&& other) noexcept;
+  Context& operator=(Context&& other) noexcept;
+  ~Context();
+
+  // Each returns the logits. All results stay valid until the next run.
+  std::span<const float> run_file(const std::filesystem::path& file);
+  std::span<const float> run_encoded(std::span<const std::uint8_t> bytes);
+  std::span<const float> run_pixels(const Pixels& pixels);
+  // Takes the normalised crop, kTensorSize floats laid out as height, width, channel.
+  // Allocates nothing.
+  std::span<const float> run(std::span<const float> tensor);
+  // Does not look for NaN and infinity in the tensor. They can give finite but meaningless logits.
+  std::span<const float> run_unchecked(std::span<const float> tensor);
+
+  // The results of the last run. They throw if it failed.
+  [[nodiscard]] std::span<const float> logits() const;
+  [[nodiscard]] std::vector<Guess> top(std::size_t count = 5) const;
+  // What the head takes.
+  [[nodiscard]] std::span<const float> embedding();
+  // Stage 0, 1 or 2, of side 28, 14 or 7.
+  [[nodiscard]] StageMap stage_map(int stage) const;
+  // Whether later runs copy the stage maps out. At first they do not.
+  void keep_stage_maps(bool keep = true) noexcept;
+
+  [[nodiscard]] int threads() const noexcept;
+
+  // The rest is for the project's own tools, and may change in any release.
+
+  void forget_results() noexcept;
+  std::vector<LayerTime> time_layers(std::span<const float> tensor);
+  // Receives a block's output, laid out as height, width, channel, under its module's name.
+  using BlockObserver = std::function<void(const std::string& name, std::span<const float> values)>;
+  void observe_blocks(std::span<const float> tensor, const BlockObserver& observer);
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sbcformer

@@ -1,0 +1,27 @@
+// What a Model holds, kept out of the public header.
+#pragma once
+
+#include "runtime/backend.h"
+#include "runtime/forks.h"
+#include "runtime/model.h"
+#include "runtime/tuning/saved_tuning.h"
+
+namespace sbcformer {
+
+struct Model::State {
+  State(const TensorSource& tensors, std::string_view target_name, Precision chosen_precision,
+        const std::filesystem::path& profile);
+  ~State();
+
+  Variant variant;
+  std::vector<std::string> labels;
+  Precision precision;
+  Target target;
+  SavedTuning saved;
+  TunedTable kernels;
+  Program program;
+  std::unique_ptr<const Backend> backend;
+  Birth birth;
+};
+
+}  // namespace sbcformer
