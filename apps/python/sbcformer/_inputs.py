@@ -1,0 +1,90 @@
+"""Hands each kind of image to a context."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._native import Context, Error
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Order: TypeAlias = Literal["rgb", "bgr"]
+Input: TypeAlias = (
+    "str | os.PathLike[str] | bytes | bytearray | memoryview"
+    " | NDArray[np.uint8] | Image.Image | Normalized"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Normalized:
+    """Marks floats as the network's own input: a crop that is already resized and normalised.
+
+    The shape is (224, 224, 3), or PyTorch's (3, 224, 224), with or without a batch of one.
+    """
+
+    tensor: NDArray[np.floating[Any]]
+
+
+def run(context: Context, image: Input, order: Order) -> None:
+    if order not in ("rgb", "bgr"):
+        raise ValueError(f"order must be 'rgb' or 'bgr', not {order!r}")
+    if isinstance(image, np.ndarray):
+        context.run_pixels(_checked_pixels(image), order == "bgr", 1)
+    elif order != "rgb":
+        raise ValueError("order describes a NumPy array of pixels; other images know their own")
+    elif isinstance(image, Normalized):
+        context.run_tensor(_checked_tensor(np.asarray(image.tensor)))
+    elif isinstance(image, bytes | bytearray | memoryview):
+        context.run_encoded(np.frombuffer(image, np.uint8))
+    elif isinstance(image, str | os.PathLike):
+        try:
+            context.run_file(image)
+        except Error as error:
+            raise Error(f"{os.fspath(image)!r}: {error}") from None
+    # Whoever has a Pillow image has imported Pillow, and nobody else needs it.
+    elif "PIL.Image" in sys.modules and isinstance(image, sys.modules["PIL.Image"].Image):
+        from ._pillow import orientation_of, pixels_of
+
+        context.run_pixels(pixels_of(image), False, orientation_of(image))
+    else:
+        raise TypeError(
+            "an image is a path, encoded bytes, a NumPy array, a Pillow image or Normalized,"
+            f" not {type(image).__name__}"
+        )
+
+
+def _checked_pixels(array: NDArray[Any]) -> NDArray[np.uint8]:
+    if array.dtype != np.uint8:
+        raise TypeError(
+            f"pixels must be uint8, not {array.dtype}."
+            " For a normalised crop, pass sbcformer.Normalized(array)"
+        )
+    pixels = array[..., np.newaxis] if array.ndim == 2 else array
+    if pixels.ndim != 3 or pixels.shape[2] not in (1, 3, 4) or pixels.size == 0:
+        hint = ". For an encoded image, pass array.tobytes()" if array.ndim == 1 else ""
+        raise ValueError(
+            "pixels must be (height, width) or (height, width, 1, 3 or 4), and not empty;"
+            f" these are {array.shape}{hint}"
+        )
+    return pixels
+
+
+def _checked_tensor(array: NDArray[Any]) -> NDArray[np.float32]:
+    if array.dtype.kind != "f":
+        raise TypeError(f"a normalised crop holds floats, not {array.dtype}")
+    tensor = array[0] if array.ndim == 4 and len(array) == 1 else array
+    if tensor.shape == (3, 224, 224):
+        # Three times as fast as copying the transposed view, whose rows are 3 long.
+        tensor = np.stack(tuple(tensor), axis=-1)
+    if tensor.shape != (224, 224, 3):
+        raise ValueError(f"a normalised crop is (224, 224, 3) or (3, 224, 224), not {array.shape}")
+    if tensor.dtype == np.float32 and tensor.flags.c_contiguous and tensor.flags.aligned:
+        return tensor
+    return np.array(tensor, np.float32, order="C")
