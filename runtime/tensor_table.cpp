@@ -5,6 +5,7 @@
 #include "runtime/backend.h"
 #include "runtime/error.h"
 #include "runtime/model/safetensors_writer.h"
+#include "runtime/model/tensor_names.h"
 #include "runtime/network.h"
 
 namespace sbcformer {
@@ -19,7 +20,8 @@ Shape shape_of(const TensorSource& tensors, const std::string& name) {
 }  // namespace
 
 const Variant& variant_of(const TensorSource& tensors) {
-  const std::string name = "merging_blocks.1.conv.weight";
+  const std::string name(kTelltaleTensor);
+  if (!tensors.shape(name)) throw Error("it holds no SBCFormer: the tensor {} is missing", name);
   const Shape shape = shape_of(tensors, name);
   for (const Variant& variant : kVariants) {
     if (shape == Shape{variant.widths[1], variant.widths[0], 3, 3}) return variant;

@@ -1,10 +1,50 @@
+// sbcformer convert: a checkpoint as safetensors, with only what the network needs, and its labels.
+#include <fmt/core.h>
+
+#include <filesystem>
+
 #include "apps/cli/commands.h"
+#include "apps/cli/escape.h"
+#include "apps/cli/labels_file.h"
+#include "apps/cli/output.h"
 #include "runtime/error.h"
+#include "runtime/model.h"
+#include "runtime/model/model_file.h"
+#include "runtime/tensor_table.h"
 
 namespace sbcformer::cli {
+namespace {
 
-ExitStatus convert(const Options& /*options*/) {
-  throw Error("convert is not built yet");
+void refuse_to_replace(const std::string& input, const std::string& output) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(input, output, absent)) {
+    throw Error("{}: the output would replace this input; give it another name", input);
+  }
+}
+
+}  // namespace
+
+ExitStatus convert(const Options& options) {
+  refuse_to_replace(options.checkpoint, options.output);
+  refuse_to_replace(options.labels, options.output);
+  AtomicFile file(options.output);
+  std::unique_ptr<TensorSource> tensors;
+  std::vector<std::string> labels;
+  try {
+    tensors = open_model_file(options.checkpoint);
+    // Loading finds what only folding shows, so that a file that is written will also load.
+    labels = Model(*tensors, "auto").labels();
+  } catch (const Error& error) {
+    throw Error("cannot convert {}: {}", options.checkpoint, error.what());
+  }
+  if (!options.labels.empty()) labels = read_labels(options.labels, labels.size());
+  save_model(file, *tensors, labels);
+
+  if (!tensors->remark().empty()) print_message(tensors->remark());
+  print_line(for_terminal(fmt::format("wrote {}: SBCFormer-{}, {} classes, from '{}' to '{}'",
+                                      options.output, variant_of(*tensors).name, labels.size(),
+                                      labels.front(), labels.back())));
+  return ExitStatus::kSuccess;
 }
 
 }  // namespace sbcformer::cli

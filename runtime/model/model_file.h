@@ -8,7 +8,9 @@
 
 namespace sbcformer {
 
-// Throws Error.
-std::unique_ptr<TensorSource> open_model_file(const std::filesystem::path& file);
+// Reads safetensors and torch.save files, told apart by their content, and keeps the file open.
+// A 1000-class model without labels gets those of ImageNet.
+// Throws an Error that gives the cause, without the name of the file.
+std::unique_ptr<TensorSource> open_model_file(const std::filesystem::path& path);
 
 }  // namespace sbcformer

@@ -1,209 +1,137 @@
 #include "runtime/model/safetensors.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cerrno>
-#include <cstring>
-#include <system_error>
+#include <limits>
+#include <nlohmann/json.hpp>
 
 #include "runtime/error.h"
-#include "runtime/model/finite.h"
-#include "runtime/model/safetensors_header.h"
+#include "runtime/model/model_limits.h"
+#include "runtime/model/tensor_names.h"
 
 namespace sbcformer {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-static_assert(sizeof(off_t) == 8);
+using nlohmann::json;
 
-// Values are checked and converted while the cache still holds them.
-constexpr std::size_t kChunkElements = 16384;
 constexpr std::uint64_t kLengthFieldBytes = 8;
 
-[[noreturn]] void throw_errno() {
-  throw Error("{}", std::generic_category().message(errno));
+// The JSON library's own way to limit depth, a callback, takes quadratic time.
+void check_nesting(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (letter == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      if (letter == '\\') ++i;
+    } else if (letter == ']' || letter == '}') {
+      --depth;
+    } else if ((letter == '[' || letter == '{') && ++depth > kMaxHeaderNesting) {
+      throw Error("the header nests deeper than the limit of {} levels", kMaxHeaderNesting);
+    }
+  }
 }
 
-class ReadOnlyFile {
- public:
-  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  explicit ReadOnlyFile(const std::filesystem::path& path)
-      : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-    if (descriptor_ < 0) throw_errno();
-  }
-  ReadOnlyFile(const ReadOnlyFile&) = delete;
-  ReadOnlyFile& operator=(const ReadOnlyFile&) = delete;
-  ~ReadOnlyFile() { close(descriptor_); }
+// A discarded value if the text is not JSON.
+json parse_json(std::string_view text) {
+  check_nesting(text);
+  return json::parse(text, nullptr, /*allow_exceptions=*/false);
+}
 
-  [[nodiscard]] std::uint64_t size() const {
-    struct stat status {};
-    if (fstat(descriptor_, &status) != 0) throw_errno();
-    if (S_ISDIR(status.st_mode)) throw Error("this is a folder, not a model file");
-    if (!S_ISREG(status.st_mode)) throw Error("a model must be a file, not a pipe or a device");
-    return status.st_size;
+std::vector<std::int64_t> whole_numbers(const std::string& name, const json& entry,
+                                        const char* key) {
+  const auto is_whole = [](const json& number) {
+    return number.is_number_unsigned() &&
+           number.get<std::uint64_t>() <= std::uint64_t{std::numeric_limits<std::int64_t>::max()};
+  };
+  const auto list = entry.find(key);
+  if (list == entry.end() || !list->is_array() ||
+      !std::all_of(list->begin(), list->end(), is_whole)) {
+    throw Error("tensor {}: '{}' is not a list of whole numbers", name, key);
   }
+  return list->get<std::vector<std::int64_t>>();
+}
 
-  template <typename T>
-  void read(std::uint64_t offset, std::span<T> values) const {
-    for (auto rest = std::as_writable_bytes(values); !rest.empty();) {
-      const ssize_t count = TEMP_FAILURE_RETRY(
-          pread(descriptor_, rest.data(), rest.size(), static_cast<off_t>(offset)));
-      if (count < 0) throw_errno();
-      if (count == 0) throw Error("the file is cut off");
-      rest = rest.subspan(count);
-      offset += count;
+StoredTensor parse_tensor(const std::string& name, const json& entry, std::uint64_t data_offset,
+                          std::uint64_t file_bytes) {
+  const auto dtype = entry.find("dtype");
+  if (dtype == entry.end() || !dtype->is_string()) throw Error("tensor {} has no dtype", name);
+  StoredTensor tensor{dtype->get<std::string>(), whole_numbers(name, entry, "shape"), 1};
+  for (const std::int64_t extent : tensor.shape) {
+    if (__builtin_mul_overflow(tensor.elements, extent, &tensor.elements)) {
+      throw Error("tensor {} has an impossibly large shape", name);
     }
   }
 
- private:
-  int descriptor_;
-};
-
-// Names what people pass by mistake, from a file's first bytes.
-std::string_view describe_other_format(std::string_view start) {
-  if (start.empty()) return "the file is empty";
-  if (start.starts_with("PK\3\4") || start.starts_with("\x80\2")) {
-    return "this looks like a PyTorch checkpoint or a zip archive, not a safetensors file";
+  const auto offsets = whole_numbers(name, entry, "data_offsets");
+  if (offsets.size() != 2 || offsets[0] > offsets[1]) {
+    throw Error("tensor {}: 'data_offsets' is not a start and an end", name);
   }
-  if (start.starts_with("version https://git-lfs")) {
-    return "this is a Git LFS pointer, not the model; fetch it with 'git lfs pull'";
+  tensor.offset = data_offset + offsets[0];
+  tensor.bytes = offsets[1] - offsets[0];
+  if (tensor.offset + tensor.bytes > file_bytes) {
+    throw Error("the file is cut off: tensor {} ends past the end of it", name);
   }
-  const std::size_t first_letter = start.find_first_not_of(" \t\r\n");
-  if (first_letter != std::string_view::npos && start[first_letter] == '<') {
-    return "this is an HTML page, not the model; the download probably failed";
-  }
-  return "this is not a safetensors file";
+  return tensor;
 }
 
-std::string read_header_text(const ReadOnlyFile& file, std::uint64_t file_bytes) {
-  std::string start(std::min<std::uint64_t>(file_bytes, 64), '\0');
-  file.read(0, std::span(start));
-  // The length is far below 2^32, and the format makes the header begin with a brace.
-  constexpr std::string_view kSignature("\0\0\0\0{", 5);
-  if (start.size() <= kLengthFieldBytes || start.compare(4, kSignature.size(), kSignature) != 0) {
-    throw Error("{}", describe_other_format(start));
+void check_format_version(const json& entries) {
+  const auto metadata = entries.find("__metadata__");
+  if (metadata == entries.end()) return;
+  const auto version = metadata->find(kFormatKey);
+  if (version != metadata->end() && *version != std::to_string(kFormatVersion)) {
+    throw Error(
+        "its format version is {:.20}, and this sbcformer reads only {}; install a newer one",
+        version->dump(), kFormatVersion);
   }
+}
 
+std::vector<std::string> parse_labels(const json& metadata) {
+  const auto text = metadata.find("labels");
+  if (text == metadata.end()) return {};
+  const json labels = text->is_string() ? parse_json(text->get_ref<const std::string&>()) : json();
+  const auto is_string = [](const json& label) { return label.is_string(); };
+  if (!labels.is_array() || !std::all_of(labels.begin(), labels.end(), is_string)) {
+    throw Error("'labels' in the metadata is not a string that holds a JSON array of strings");
+  }
+  return labels.get<std::vector<std::string>>();
+}
+
+std::string read_header_text(const ReadOnlyFile& file) {
   std::uint64_t length = 0;
-  std::memcpy(&length, start.data(), sizeof length);
+  file.read(0, std::as_writable_bytes(std::span(&length, 1)));
   if (length > kMaxHeaderBytes) {
     throw Error("the header is larger than the limit of {} MiB", kMaxHeaderBytes >> 20);
   }
-  std::string text(length, '\0');
-  file.read(kLengthFieldBytes, std::span(text));
-  return text;
+  return file.read(kLengthFieldBytes, length);
 }
-
-// These loops have no branches, so that the compiler vectorises them for any processor.
-
-float widen_bf16(std::uint32_t bits) {
-  return std::bit_cast<float>(bits << 16);
-}
-
-// A subnormal is made by subtracting two normal floats, since subnormal operands are slow.
-float widen_finite_f16(std::uint32_t bits) {
-  constexpr std::uint32_t kExponentStep = 1 << 23;
-  constexpr float kSmallestNormal = 0x1p-14F;
-  const std::uint32_t normal = ((bits & 0x7FFF) << 13) + (127 - 15) * kExponentStep;
-  const auto subnormal =
-      std::bit_cast<std::uint32_t>(std::bit_cast<float>(normal + kExponentStep) - kSmallestNormal);
-  const std::uint32_t is_subnormal = -static_cast<std::uint32_t>((bits & 0x7C00) == 0);
-  return std::bit_cast<float>((subnormal & is_subnormal) | (normal & ~is_subnormal) |
-                              ((bits & 0x8000) << 16));
-}
-
-// The chunk readers return whether every value is finite.
-
-bool read_f32(const ReadOnlyFile& file, std::uint64_t offset, std::span<float> values) {
-  file.read(offset, values);
-  return all_finite(values);
-}
-
-template <float (*Widen)(std::uint32_t), std::uint16_t kExponentMask>
-bool read_16_bit(const ReadOnlyFile& file, std::uint64_t offset, std::span<float> values) {
-  std::array<std::uint16_t, kChunkElements> buffer;
-  const auto stored = std::span(buffer).first(values.size());
-  file.read(offset, stored);
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = Widen(stored[i]);
-  return all_finite(stored, kExponentMask);
-}
-
-struct Encoding {
-  std::string_view dtype;
-  std::uint64_t element_bytes;
-  bool (*read_chunk)(const ReadOnlyFile&, std::uint64_t offset, std::span<float>);
-};
-
-constexpr std::array<Encoding, 3> kEncodings{{
-    {"F32", 4, read_f32},
-    {"F16", 2, read_16_bit<widen_finite_f16, 0x7C00>},
-    {"BF16", 2, read_16_bit<widen_bf16, 0x7F80>},
-}};
-
-class SafetensorsFile final : public TensorSource {
- public:
-  explicit SafetensorsFile(const std::filesystem::path& path) : file_(path) {
-    const std::uint64_t file_bytes = file_.size();
-    const std::string text = read_header_text(file_, file_bytes);
-    data_offset_ = kLengthFieldBytes + text.size();
-    header_ = parse_safetensors_header(text, file_bytes - data_offset_);
-  }
-
-  [[nodiscard]] std::optional<Shape> shape(const std::string& name) const override {
-    const auto found = header_.tensors.find(name);
-    if (found == header_.tensors.end()) return std::nullopt;
-    return found->second.shape;
-  }
-
-  void read(const std::string& name, std::size_t first, std::span<float> values) const override {
-    const auto found = header_.tensors.find(name);
-    if (found == header_.tensors.end()) throw Error("tensor {} is missing", name);
-    try {
-      read_values(found->second, first, values);
-    } catch (const Error& error) {
-      throw Error("tensor {}: {}", name, error.what());
-    }
-  }
-
-  [[nodiscard]] std::vector<std::string> labels() const override { return header_.labels; }
-
- private:
-  void read_values(const StoredTensor& tensor, std::uint64_t first, std::span<float> values) const {
-    const auto* encoding = std::find_if(kEncodings.begin(), kEncodings.end(),
-                                        [&](const auto& it) { return it.dtype == tensor.dtype; });
-    if (encoding == kEncodings.end()) {
-      throw Error("its type is {}, not F32, F16 or BF16", tensor.dtype);
-    }
-    const std::uint64_t element_bytes = encoding->element_bytes;
-    if (tensor.bytes % element_bytes != 0 || tensor.bytes / element_bytes != tensor.elements) {
-      throw Error("{} bytes are not {} {} values", tensor.bytes, tensor.elements, tensor.dtype);
-    }
-    if (first > tensor.elements || values.size() > tensor.elements - first) {
-      throw Error("it has only {} values", tensor.elements);
-    }
-    for (std::size_t done = 0; done < values.size(); done += kChunkElements) {
-      const std::uint64_t offset = data_offset_ + tensor.offset + (first + done) * element_bytes;
-      const auto chunk = values.subspan(done, std::min(kChunkElements, values.size() - done));
-      if (!encoding->read_chunk(file_, offset, chunk)) {
-        throw Error("it holds a value that is not finite (NaN or infinity)");
-      }
-    }
-  }
-
-  ReadOnlyFile file_;
-  std::uint64_t data_offset_ = 0;
-  SafetensorsHeader header_;
-};
 
 }  // namespace
 
-std::unique_ptr<TensorSource> open_safetensors(const std::filesystem::path& file) {
-  return std::make_unique<SafetensorsFile>(file);
+// The header's length is far below 2^32, and the format makes the header begin with a brace.
+bool is_safetensors(std::string_view start) {
+  return start.size() > kLengthFieldBytes && start.substr(4, 5) == std::string_view("\0\0\0\0{", 5);
+}
+
+ModelContents read_safetensors(const ReadOnlyFile& file) {
+  const std::string text = read_header_text(file);
+  const json entries = parse_json(text);
+  if (!entries.is_object()) throw Error("the header is damaged: it is not a JSON object");
+  check_format_version(entries);
+  const std::uint64_t file_bytes = file.size();
+  ModelContents contents;
+  for (const auto& [name, entry] : entries.get_ref<const json::object_t&>()) {
+    if (name == "__metadata__") {
+      contents.labels = parse_labels(entry);
+    } else {
+      check_tensor_count(contents.tensors.size() + 1);
+      contents.tensors.emplace(
+          name, parse_tensor(name, entry, kLengthFieldBytes + text.size(), file_bytes));
+    }
+  }
+  contents.remark = keep_network(contents.tensors);
+  return contents;
 }
 
 }  // namespace sbcformer

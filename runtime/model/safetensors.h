@@ -1,15 +1,19 @@
-// Model files in the safetensors format.
+// Model files in the safetensors format: a JSON table of contents, then the values.
 #pragma once
 
-#include <filesystem>
-#include <memory>
+#include <string_view>
 
-#include "runtime/model/tensor_source.h"
+#include "runtime/model/stored_tensors.h"
 
 namespace sbcformer {
 
-// Reads and checks the header, and keeps the file open. F32, F16 and BF16 tensors can be read;
-// others may be present. Throws an Error that gives the cause, without the file's name.
-std::unique_ptr<TensorSource> open_safetensors(const std::filesystem::path& file);
+// It rises only when an earlier reader would give wrong answers. Files need not carry it.
+inline constexpr const char* kFormatKey = "sbcformer_format";
+inline constexpr int kFormatVersion = 1;
+
+bool is_safetensors(std::string_view start);
+
+// Reads and checks the header. Every tensor of the result lies within the file. Throws Error.
+ModelContents read_safetensors(const ReadOnlyFile& file);
 
 }  // namespace sbcformer

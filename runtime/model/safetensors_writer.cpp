@@ -4,7 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/error.h"
-#include "runtime/model/safetensors_header.h"
+#include "runtime/model/model_limits.h"
+#include "runtime/model/safetensors.h"
 
 namespace sbcformer {
 namespace {

@@ -36,6 +36,9 @@ class TensorSource {
 
   // The class names that the source carries, or none.
   [[nodiscard]] virtual std::vector<std::string> labels() const { return {}; }
+
+  // Which network it took from a file that holds several, as a sentence; else empty.
+  [[nodiscard]] virtual std::string remark() const { return {}; }
 };
 
 }  // namespace sbcformer

@@ -8,7 +8,8 @@
 #include <random>
 
 #include "runtime/error.h"
-#include "runtime/model/safetensors_header.h"
+#include "runtime/model/model_file.h"
+#include "runtime/model/model_limits.h"
 #include "tests/model/scratch_folder.h"
 
 namespace sbcformer {
@@ -51,7 +52,7 @@ std::vector<float> read_values(const TensorSource& source, std::size_t first, st
 // The message from opening a file and reading the start of w, or nothing.
 std::string error_from(const std::filesystem::path& file, std::size_t count = 1) {
   try {
-    read_values(*open_safetensors(file), 0, count);
+    read_values(*open_model_file(file), 0, count);
   } catch (const Error& error) {
     return error.what();
   }
@@ -64,7 +65,7 @@ class Safetensors : public ScratchFolderTest {
 };
 
 TEST_F(Safetensors, GivesShapesValuesAndLabels) {
-  const auto source = open_safetensors(save(mixed_file()));
+  const auto source = open_model_file(save(mixed_file()));
   EXPECT_EQ(source->shape("w"), (Shape{2, 2}));
   EXPECT_EQ(source->shape("count"), Shape{});
   EXPECT_EQ(source->shape("absent"), std::nullopt);
@@ -88,7 +89,7 @@ TEST_F(Safetensors, WidensEveryFinite16BitValueExactly) {
       stored.push_back(bits);
       expected.push_back(static_cast<float>(bits >= 0x8000 ? -magnitude : magnitude));
     }
-    const auto source = open_safetensors(save(file_of(dtype, stored)));
+    const auto source = open_model_file(save(file_of(dtype, stored)));
     EXPECT_TRUE(bytes_of(read_values(*source, 0, stored.size())) == bytes_of(expected)) << dtype;
   }
 }
@@ -119,7 +120,7 @@ TEST_F(Safetensors, ReadsBeyondFourGibibytes) {
   const std::filesystem::path file = save(start);
   std::filesystem::resize_file(file, start.size() + kOffset);  // A hole, which takes no space.
   std::ofstream(file, std::ios::app) << bytes_of<float>({42});
-  EXPECT_THAT(read_values(*open_safetensors(file), 0, 1), ElementsAre(42));
+  EXPECT_THAT(read_values(*open_model_file(file), 0, 1), ElementsAre(42));
 }
 
 TEST_F(Safetensors, NamesTheCauseOfABadFile) {
@@ -131,7 +132,7 @@ TEST_F(Safetensors, NamesTheCauseOfABadFile) {
       {"hello", "not a safetensors file"},
       {"\n<!DOCTYPE html><html></html>", "HTML page"},
       {"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"},
-      {"PK\3\4archive/data.pkl", "PyTorch checkpoint"},
+      {"PK\3\4archive/data.pkl", "cut off"},
       {bytes_of<std::uint64_t>({kMaxHeaderBytes + 1}) + "{", "limit of 8 MiB"},
       {file_of("{\"a\":" + std::string(100000, '[')), "limit of 8 levels"},
       {file_of("{\"w\":"), "not a JSON object"},
@@ -168,7 +169,7 @@ TEST_F(Safetensors, NoticesEveryCut) {
 
 TEST_F(Safetensors, NoticesACutAfterOpening) {
   const std::filesystem::path file = save(mixed_file());
-  const auto source = open_safetensors(file);
+  const auto source = open_model_file(file);
   std::filesystem::resize_file(file, mixed_file().size() - 1);
   EXPECT_THROW(read_values(*source, 0, 4), Error);
 }

@@ -1,0 +1,110 @@
+#include "runtime/model/tensor_names.h"
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/error.h"
+
+namespace sbcformer {
+namespace {
+
+// Starts of the parts between a name's dots. The first two are what DistributedDataParallel and
+// torch.compile wrap a module in; the rest are the authors' earlier names.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kRenamings{{
+    {"module.", ""},
+    {"_orig_mod.", ""},
+    {"slendervit_blocks.", "sbcformer_blocks."},
+    {"slendervit_block.", "sbcformer_blk."},
+    {"mv2_blocks.mv2_", "invres_blocks.InvRes_"},
+    {"mixer.proj_", "mixer.Mixer_"},
+    {"mobile_trans_", "MAttn_"},
+}};
+
+// The authors register two modules twice, and the safetensors library saves only one name of each.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 2> kAliases{{
+    {"patch_embed.", "merging_blocks.0."},
+    {"sbcformer_blk.", "sbcformer_blocks.2."},
+}};
+
+// Where training scripts put the network, in order of preference.
+constexpr std::array<std::string_view, 4> kUsualKeys{"", "model", "state_dict", "model_state_dict"};
+
+std::string renamed(std::string_view name) {
+  std::string result;
+  while (!name.empty()) {
+    const auto* renaming = std::ranges::find_if(
+        kRenamings, [&](const auto& pair) { return name.starts_with(pair.first); });
+    const bool found = renaming != kRenamings.end();
+    const std::size_t length =
+        found ? renaming->first.size() : std::min(name.find('.'), name.size() - 1) + 1;
+    result += found ? renaming->second : name.substr(0, length);
+    name.remove_prefix(length);
+  }
+  return result;
+}
+
+// The lowest wins. Training scripts resume and evaluate the model, not its moving average.
+auto rank_of(std::string_view prefix) {
+  const bool is_average = std::ranges::any_of(
+      std::array{"ema", "Ema", "EMA"},
+      [&](const char* word) { return prefix.find(word) != std::string_view::npos; });
+  const auto* key = std::ranges::find(kUsualKeys, prefix.substr(0, prefix.find('.')));
+  return std::pair(is_average, key - kUsualKeys.begin());
+}
+
+std::string_view without_dot(std::string_view prefix) {
+  return prefix.substr(0, prefix.size() - (prefix.empty() ? 0 : 1));
+}
+
+// What comes before the telltale's name, best first.
+std::vector<std::string> network_prefixes(const std::vector<std::string>& names) {
+  std::vector<std::pair<decltype(rank_of("")), std::string>> ranked;
+  for (const std::string& name : names) {
+    if (!name.ends_with(kTelltaleTensor)) continue;
+    std::string prefix = name.substr(0, name.size() - kTelltaleTensor.size());
+    if (prefix.empty() || prefix.ends_with('.')) ranked.emplace_back(rank_of(prefix), prefix);
+  }
+  std::ranges::sort(ranked);
+  if (ranked.size() > 1 && ranked[0].first == ranked[1].first) {
+    throw Error(
+        "it holds several networks, such as '{}' and '{}'; save the one that you want alone",
+        without_dot(ranked[0].second), without_dot(ranked[1].second));
+  }
+  std::vector<std::string> prefixes;
+  prefixes.reserve(ranked.size());
+  for (auto& entry : ranked) prefixes.push_back(std::move(entry.second));
+  return prefixes;
+}
+
+}  // namespace
+
+NetworkNames find_network(const std::vector<std::string_view>& names) {
+  std::vector<std::string> current(names.size());
+  std::ranges::transform(names, current.begin(), renamed);
+  const std::vector<std::string> prefixes = network_prefixes(current);
+  const std::string prefix = prefixes.empty() ? "" : prefixes[0];
+
+  NetworkNames network;
+  if (prefixes.size() > 1) {
+    network.remark = fmt::format("The weights are those under '{}', not those under '{}'.",
+                                 without_dot(prefix), without_dot(prefixes[1]));
+  }
+  for (const bool want_aliases : {false, true}) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (!current[i].starts_with(prefix)) continue;
+      std::string name = current[i].substr(prefix.size());
+      const auto* alias = std::ranges::find_if(
+          kAliases, [&](const auto& pair) { return name.starts_with(pair.first); });
+      if ((alias != kAliases.end()) != want_aliases) continue;
+      if (want_aliases) name.replace(0, alias->first.size(), alias->second);
+      const auto [entry, is_new] = network.in_file.emplace(std::move(name), names[i]);
+      if (!is_new && !want_aliases && !prefixes.empty()) {
+        throw Error("the tensors {} and {} both stand for {}", entry->second, names[i],
+                    entry->first);
+      }
+    }
+  }
+  return network;
+}
+
+}  // namespace sbcformer
