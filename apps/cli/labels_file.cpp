@@ -13,6 +13,7 @@ namespace sbcformer::cli {
 namespace {
 
 constexpr std::size_t kMaxLineBytes = 4096;
+constexpr std::streamsize kMaxFileBytes = 16 << 20;
 
 std::string_view trim(std::string_view line) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -30,24 +31,28 @@ std::vector<std::string> read_labels(const std::string& file, std::size_t classe
   std::vector<std::string> labels;
   std::array<char, kMaxLineBytes + 1> buffer{};
   std::size_t number = 1;
+  std::size_t names = 0;
+  std::streamsize bytes = 0;
   for (; stream.getline(buffer.data(), buffer.size()); ++number) {
+    bytes += stream.gcount();
+    if (bytes > kMaxFileBytes) throw Error("{}: it is over {} MiB long", file, kMaxFileBytes >> 20);
     const std::string_view line(buffer.data(), stream.gcount() - (stream.eof() ? 0 : 1));
     if (!is_utf8(line) || line.find('\0') != std::string_view::npos) {
       throw Error("{}: line {} is not UTF-8 text; save the file as UTF-8", file, number);
     }
     if (trim(line).empty()) continue;
-    if (number != labels.size() + 1) {
-      throw Error("{}: line {} is blank; each line must name a class", file, labels.size() + 1);
+    if (number != ++names) {
+      throw Error("{}: line {} is blank; each line must name a class", file, names);
     }
-    labels.emplace_back(trim(line));
+    if (names <= classes) labels.emplace_back(trim(line));
   }
   if (!stream.is_open() || stream.bad()) {
     throw Error("{}: {}", file, std::generic_category().message(errno));
   }
   if (!stream.eof()) throw Error("{}: line {} is over {} bytes long", file, number, kMaxLineBytes);
-  if (labels.size() != classes) {
+  if (names != classes) {
     throw Error("{}: the model has {} classes, one a line, but the file names {}", file, classes,
-                labels.size());
+                names);
   }
   return labels;
 }

@@ -10,6 +10,9 @@ namespace sbcformer {
 
 // B's training checkpoint is 0.16 GiB and has about 2,000 tensors.
 inline constexpr std::uint64_t kMaxModelFileBytes = std::uint64_t{16} << 30;
+// Debian 12's minizip reads zip64's end records, which PyTorch always writes, but on a 64-bit
+// machine not its sizes and offsets.
+inline constexpr std::uint64_t kMaxZipBytes = 0xFFFF'FFFF;
 inline constexpr std::size_t kMaxTensors = 100'000;
 
 // L's safetensors header is 0.1 MiB and three levels deep.

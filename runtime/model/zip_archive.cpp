@@ -31,6 +31,9 @@ unzFile open_zip(const ReadOnlyFile& file) {
 
 ZipArchive::ZipArchive(const ReadOnlyFile& file)
     : file_(file), file_bytes_(file.size()), zip_(open_zip(file), unzClose) {
+  if (file_bytes_ > kMaxZipBytes) {
+    throw Error("a PyTorch file must be under the limit of 4 GiB; save the state dict alone");
+  }
   if (!zip_)
     throw Error(
         "the file is cut off or damaged: its zip directory is missing; fetch or copy it again");
@@ -49,6 +52,10 @@ ZipArchive::ZipArchive(const ReadOnlyFile& file)
     if (info.compression_method != 0 && info.compression_method != Z_DEFLATED) {
       throw Error("the zip archive is compressed with method {}, not deflate",
                   info.compression_method);
+    }
+    if (info.uncompressed_size == kMaxZipBytes || info.compressed_size == kMaxZipBytes) {
+      throw Error(
+          "its entries have zip64 sizes, which this minizip cannot read; zip it without them");
     }
     if (info.size_filename > name.size()) continue;
     entries_[{name.data(), info.size_filename}] = {

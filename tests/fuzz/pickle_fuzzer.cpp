@@ -1,0 +1,23 @@
+// Finds the network in a checkpoint's pickle, which can grow and shrink here with no zip around it.
+// Sources: runtime/model/*.cpp runtime/atomic_file.cpp
+// Packages: minizip zlib
+#include "runtime/error.h"
+#include "runtime/model/pickled_tensors.h"
+#include "runtime/model/tensor_names.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+  using namespace sbcformer;
+  const Pickle pickle({reinterpret_cast<const char*>(data), size});
+  auto tensors = find_pickled_tensors(pickle);
+  keep_network(tensors);
+  for (const auto& [name, value] : tensors) {
+    try {
+      describe_pickled_tensor(*value);
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return 0;
+} catch (const sbcformer::Error&) {
+  return 0;
+}
