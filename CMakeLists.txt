@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.28)
-project(sbcformer VERSION 0.1.0 LANGUAGES C CXX)
+project(sbcformer VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Image classification with SBCFormer")
 
 option(SBCFORMER_GPU "Build the CUDA and OpenCL targets" OFF)
 option(SBCFORMER_PYTHON "Build the Python module" OFF)
@@ -22,6 +23,8 @@ if(SBCFORMER_PYTHON)
   add_subdirectory(apps/python)
 endif()
 add_subdirectory(apps/benchmarks/cost_model EXCLUDE_FROM_ALL)
+include(cmake/package/install.cmake)
+include(cmake/package/debian.cmake)
 
 if(SBCFORMER_TESTS)
   enable_testing()

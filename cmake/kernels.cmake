@@ -55,3 +55,14 @@ wrap_generated_libraries(sbcformer_cpu_kernels ${cpu_libraries})
 if(SBCFORMER_GPU)
   wrap_generated_libraries(sbcformer_gpu_kernels ${gpu_libraries})
 endif()
+
+# `cmake --install BUILD --component kernels` installs these alone.
+include(GNUInstallDirs)
+foreach(name IN LISTS libraries)
+  install(FILES "${SBCFORMER_KERNEL_DIR}/${name}.a" RENAME lib${name}.a
+    DESTINATION "${CMAKE_INSTALL_LIBDIR}/sbcformer" COMPONENT kernels EXCLUDE_FROM_ALL)
+endforeach()
+foreach(header IN LISTS cpu_libraries gpu_libraries ITEMS include/HalideRuntime)
+  install(FILES "${SBCFORMER_KERNEL_DIR}/${header}.h"
+    DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/sbcformer/kernels" COMPONENT kernels EXCLUDE_FROM_ALL)
+endforeach()
