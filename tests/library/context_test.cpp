@@ -122,6 +122,21 @@ TEST_P(EachBackend, WorksOrRefusesInAForkedChildAndIsDestroyedThere) {
 INSTANTIATE_TEST_SUITE_P(Cpu, EachBackend, testing::Values("auto", "int8"));
 #ifdef SBCFORMER_GPU
 INSTANTIATE_TEST_SUITE_P(Gpu, EachBackend, testing::Values("opencl", "cuda"));
+
+TEST(PublicContext, GivesTheCpusOutputsOnAGpu) {
+  const auto outputs = [](Context context) {
+    context.keep_stage_maps();
+    context.run_file(kPhoto);
+    std::vector<float> all;
+    for (const auto values : {context.logits(), context.embedding(), context.stage_map(0).values,
+                              context.stage_map(1).values, context.stage_map(2).values}) {
+      all.insert(all.end(), values.begin(), values.end());
+    }
+    return all;
+  };
+  EXPECT_THAT(outputs(Context(Model::load(kStarter, "opencl"))),
+              testing::Pointwise(testing::FloatNear(1e-4F), outputs(Context(starter()))));
+}
 #endif
 
 TEST(PublicContext, RefusesANonFiniteValueAnywhereInATensor) {

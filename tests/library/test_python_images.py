@@ -62,6 +62,7 @@ def test_any_strides_and_both_orders(classifier, channels):
         "bgr": classifier.logits(encoded(Image.fromarray(colours[..., ::-1]))),
     }
     layouts = [((0, 1, 2), steps) for steps in itertools.product((1, -1, 2), repeat=3)]
+    layouts += [((1, 0, 2), (down, right, 1)) for down in (1, -1) for right in (1, -1)]
     layouts += [(axes, (1, 1, 1)) for axes in itertools.permutations(range(3))]
     for (axes, steps), order in itertools.product(layouts, expected):
         logits = classifier.logits(laid_out(picture, axes, steps), order=order)
@@ -85,7 +86,8 @@ def peak_kibibytes():
 def test_frames_are_not_copied(classifier):
     four = np.ones((3000, 4000, 4), np.uint8)
     three = four.reshape(3000, -1)[:, :12000].reshape(3000, 4000, 3)
-    for view in (four, four[..., :3], four[..., 2::-1], three, three[::-1], three[..., ::-1]):
+    views = [four, four[..., :3], four[..., 2::-1], three, three[..., ::-1], three[::-1]]
+    for view in [*views, three[:, ::-1], np.rot90(three), np.rot90(four, -1)]:
         Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
         before = peak_kibibytes()
         classifier.logits(view)

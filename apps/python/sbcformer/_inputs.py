@@ -36,7 +36,8 @@ def run(context: Context, image: Input, order: Order) -> None:
     if order not in ("rgb", "bgr"):
         raise ValueError(f"order must be 'rgb' or 'bgr', not {order!r}")
     if isinstance(image, np.ndarray):
-        context.run_pixels(_checked_pixels(image), order == "bgr", 1)
+        stored, orientation = _as_stored(_checked_pixels(image))
+        context.run_pixels(stored, order == "bgr", orientation)
     elif order != "rgb":
         raise ValueError("order describes a NumPy array of pixels; other images know their own")
     elif isinstance(image, Normalized):
@@ -76,12 +77,22 @@ def _checked_pixels(array: NDArray[Any]) -> NDArray[np.uint8]:
     return pixels
 
 
+def _as_stored(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], int]:
+    """Undoes a view's mirroring or turn, and names it as an EXIF orientation, to save a copy."""
+    transposed = abs(pixels.strides[0]) < abs(pixels.strides[1])
+    if transposed:
+        pixels = pixels.swapaxes(0, 1)
+    if pixels.strides[1] < 0:
+        return pixels[:, ::-1], 8 if transposed else 2
+    return pixels, 5 if transposed else 1
+
+
 def _checked_tensor(array: NDArray[Any]) -> NDArray[np.float32]:
     if array.dtype.kind != "f":
         raise TypeError(f"a normalised crop holds floats, not {array.dtype}")
     tensor = array[0] if array.ndim == 4 and len(array) == 1 else array
     if tensor.shape == (3, 224, 224):
-        # Three times as fast as copying the transposed view, whose rows are 3 long.
+        # Over twice as fast as copying the transposed view, whose rows are 3 long.
         tensor = np.stack(tuple(tensor), axis=-1)
     if tensor.shape != (224, 224, 3):
         raise ValueError(f"a normalised crop is (224, 224, 3) or (3, 224, 224), not {array.shape}")
