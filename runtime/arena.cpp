@@ -77,12 +77,4 @@ Placement place_input(Address address) {
   return {address, 3, {0, kInputSide * kInputSide}};
 }
 
-std::vector<float> gather(const float* first, int stride, const Map& map) {
-  std::vector<float> values;
-  for (int pixel = 0; pixel < map.pixels(); ++pixel, first += stride) {
-    values.insert(values.end(), first, first + map.channels);
-  }
-  return values;
-}
-
 }  // namespace sbcformer

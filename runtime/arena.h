@@ -68,7 +68,4 @@ class Arena {
 
 Placement place_input(Address address);
 
-// The values of a whole map in the host's memory, without the padding between its pixels.
-std::vector<float> gather(const float* first, int stride, const Map& map);
-
 }  // namespace sbcformer

@@ -23,6 +23,10 @@ Pages::Pages(std::size_t bytes, Size size) {
     // QEMU, unlike Linux, refuses to protect an empty range.
     if (usable == 0 || mprotect(usable_.data(), usable, PROT_READ | PROT_WRITE) == 0) {
       if (size == Size::kHuge) madvise(usable_.data(), usable, MADV_HUGEPAGE);
+#ifdef __SANITIZE_ADDRESS__
+      constexpr std::size_t kWidestVector = 64;
+      usable_ = usable_.last(round_up(bytes, kWidestVector));
+#endif
       return;
     }
     munmap(start, reserved);

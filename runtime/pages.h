@@ -15,7 +15,8 @@ class Pages {
  public:
   enum class Size { kSmall, kHuge };
 
-  // Touching the page after the last is a fault. Throws Error.
+  // Unmapped pages lie on both sides, since no sanitizer sees inside generated code. The bytes
+  // begin right after one, or with AddressSanitizer end right before the other. Throws Error.
   explicit Pages(std::size_t bytes, Size size = Size::kHuge);
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;
