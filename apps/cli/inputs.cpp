@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <fstream>
 #include <functional>
+
+#include "runtime/image/format.h"
 
 namespace sbcformer::cli {
 namespace {
@@ -17,12 +20,31 @@ constexpr std::array kImageExtensions{".avif", ".bmp",  ".gif", ".heic", ".heif"
                                       ".jpe",  ".jpeg", ".jpg", ".jxl",  ".pbm",  ".pgm",  ".png",
                                       ".pnm",  ".ppm",  ".tif", ".tiff", ".webp"};
 
+// Copies, unfinished downloads, videos, their thumbnails and notes: not worth looking into.
+constexpr std::array kOtherExtensions{".bak",  ".crdownload", ".json", ".mjpeg", ".mjpg",
+                                      ".part", ".thm",        ".tmp",  ".txt",   ".xml"};
+
+bool has_extension(const fs::path& file, std::span<const char* const> extensions) {
+  const fs::path extension = file.extension();
+  return std::ranges::any_of(
+      extensions, [&](const char* known) { return strcasecmp(known, extension.c_str()) == 0; });
+}
+
+// Not for formats that are only named, since a camera's raw files look like TIFF.
+bool begins_as_image(const fs::path& file) {
+  std::string start(kSignatureBytes, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  start.resize(stream.read(start.data(), kSignatureBytes).gcount());
+  return support_for(as_bytes(start)) == Support::kDecoded;
+}
+
 bool is_wanted(const fs::directory_entry& entry) {
-  if (entry.path().filename().native().starts_with('.')) return false;
-  const fs::path extension = entry.path().extension();
-  const auto matches = [&](const char* known) { return strcasecmp(known, extension.c_str()) == 0; };
+  const fs::path& path = entry.path();
+  if (path.filename().native().starts_with('.')) return false;
   std::error_code ignored;
-  return std::ranges::any_of(kImageExtensions, matches) || entry.is_directory(ignored);
+  if (has_extension(path, kImageExtensions) || entry.is_directory(ignored)) return true;
+  return !has_extension(path, kOtherExtensions) && entry.is_regular_file(ignored) &&
+         begins_as_image(path);
 }
 
 }  // namespace

@@ -16,8 +16,8 @@ struct Input {
 };
 
 // A named file is always an input. Folders are walked depth first in byte order, through links,
-// without hidden entries and files whose extension is not an image's. Only the names in the open
-// folders are held.
+// without hidden entries and files that are images by neither extension nor content. Only the names
+// in the open folders are held.
 class Inputs {
  public:
   explicit Inputs(std::span<const std::string> paths) : paths_(paths) {}

@@ -18,6 +18,9 @@
 namespace sbcformer {
 namespace {
 
+constexpr std::size_t kLargeFileBytes = 32 << 20;
+constexpr std::size_t kHeaderBytes = 1 << 20;
+
 Error unreadable(std::error_code reason = {errno, std::generic_category()}) {
   return Error("cannot read the file: {}", reason.message());
 }
@@ -30,10 +33,20 @@ void read_more(std::FILE* stream, std::size_t total, std::vector<std::uint8_t>& 
   if (std::ferror(stream) != 0) throw unreadable();
 }
 
+// Any other complaint about a file's start may only mean that the rest is missing.
+void check_claimed_size(Bytes start) try {
+  decoder_for(start)(start);
+} catch (const TooManyPixels&) {
+  throw;
+} catch (const Error&) {
+  return;
+}
+
 // Read, not mapped: a mapped file that shrinks, as when a camera overwrites it, kills the process.
 std::vector<std::uint8_t> read_image(const std::filesystem::path& file) {
   std::error_code failure;
   const std::uintmax_t size = std::filesystem::file_size(file, failure);
+  if (failure == std::errc::not_supported) throw Error("it is a pipe or a device, not a file");
   if (failure) throw unreadable(failure);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rbe"),
                                                                std::fclose);
@@ -44,6 +57,10 @@ std::vector<std::uint8_t> read_image(const std::filesystem::path& file) {
   read_more(stream.get(), kSignatureBytes, bytes);
   decoder_for(bytes);
   check_image_bytes(size);
+  if (size > kLargeFileBytes) {
+    read_more(stream.get(), kHeaderBytes, bytes);
+    check_claimed_size(bytes);
+  }
   read_more(stream.get(), static_cast<std::size_t>(size), bytes);
   return bytes;
 }

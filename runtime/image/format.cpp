@@ -53,21 +53,26 @@ bool matches(std::string_view signature, std::string_view start) {
       [](char wanted, char found) { return wanted == '?' || wanted == found; });
 }
 
+const Format* find_format(Bytes start) {
+  const auto* format = std::ranges::find_if(
+      kFormats, [&](const Format& known) { return matches(known.signature, as_text(start)); });
+  return format == kFormats.end() ? nullptr : format;
+}
+
 }  // namespace
 
-bool is_known_format(Bytes start) {
-  return std::ranges::any_of(
-      kFormats, [&](const Format& format) { return matches(format.signature, as_text(start)); });
+Support support_for(Bytes start) {
+  const Format* format = find_format(start);
+  if (format == nullptr) return Support::kUnknown;
+  return format->open == nullptr ? Support::kOnlyNamed : Support::kDecoded;
 }
 
 DecoderFactory decoder_for(Bytes start) {
   if (start.empty()) throw Error("the file is empty");
-  for (const Format& format : kFormats) {
-    if (!matches(format.signature, as_text(start))) continue;
-    if (format.open != nullptr) return format.open;
-    throw Error("{} images are not supported; convert it to JPEG or PNG", format.name);
-  }
-  throw Error("not a JPEG, PNG, WebP, GIF, BMP or PNM image");
+  const Format* format = find_format(start);
+  if (format == nullptr) throw Error("not a JPEG, PNG, WebP, GIF, BMP or PNM image");
+  if (format->open != nullptr) return format->open;
+  throw Error("{} images are not supported; convert it to JPEG or PNG", format->name);
 }
 
 }  // namespace sbcformer

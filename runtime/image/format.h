@@ -13,8 +13,9 @@ inline constexpr std::size_t kSignatureBytes = 32;
 
 using DecoderFactory = std::unique_ptr<Decoder> (*)(Bytes encoded);
 
-// Also true for those that are only named.
-bool is_known_format(Bytes start);
+enum class Support { kUnknown, kOnlyNamed, kDecoded };
+
+Support support_for(Bytes start);
 
 // Throws Error if there is none, naming the format where it is a known one.
 DecoderFactory decoder_for(Bytes start);

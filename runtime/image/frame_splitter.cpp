@@ -77,7 +77,8 @@ bool FrameSplitter::identify() {
   if (buffer_.starts_with("\0\0\0\1"sv) && buffer_[4] != 0) {
     throw Error("the stream looks like H.264 or H.265; ask the camera for MJPEG (--codec mjpeg)");
   }
-  const bool one_image = !buffer_.starts_with(kJpegStart) && is_known_format(as_bytes(buffer_));
+  const bool one_image =
+      !buffer_.starts_with(kJpegStart) && support_for(as_bytes(buffer_)) != Support::kUnknown;
   if (one_image) decoder_for(as_bytes(buffer_));  // Refuses one that cannot be decoded.
   state_ = one_image ? State::kOneImage : State::kBetweenFrames;
   return true;

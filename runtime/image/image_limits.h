@@ -16,11 +16,15 @@ inline constexpr std::size_t kMaxFrameBytes = 100'000'000;
 // Each scan is a pass over the whole image, and encoders write about ten.
 inline constexpr int kMaxJpegScans = 100;
 
+struct TooManyPixels : Error {
+  using Error::Error;
+};
+
 inline Size check_image_size(std::int64_t width, std::int64_t height) {
   if (width < 1 || height < 1) throw Error("the image has no pixels");
   if (width > kMaxImageSide || height > kMaxImageSide || width * height > kMaxImagePixels) {
-    throw Error("the image is {}x{}, over the limit of {} megapixels or {} pixels a side", width,
-                height, kMaxImagePixels / 1'000'000, kMaxImageSide);
+    throw TooManyPixels("the image is {}x{}, over the limit of {} megapixels or {} pixels a side",
+                        width, height, kMaxImagePixels / 1'000'000, kMaxImageSide);
   }
   return {static_cast<int>(width), static_cast<int>(height)};
 }

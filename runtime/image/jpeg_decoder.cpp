@@ -4,6 +4,7 @@
 #include <csetjmp>
 #include <cstdio>
 #include <memory>
+#include <new>
 #include <vector>
 
 // These need <cstdio> before them, and jerror.h needs the configuration that jpeglib.h brings.
@@ -75,6 +76,7 @@ class Decompressor {
   Error failure() {
     if (has_too_many_scans()) return Error("the JPEG is over the limit of {} scans", kMaxJpegScans);
     if (errors_.msg_code == JWRN_JPEG_EOF) return ends_early("JPEG");
+    if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
     std::array<char, JMSG_LENGTH_MAX> message{};
     errors_.format_message(reinterpret_cast<j_common_ptr>(&state_), message.data());
     return damaged("JPEG", message.data());

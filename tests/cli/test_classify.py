@@ -71,6 +71,15 @@ def test_folders_are_walked_in_order(tmp_path: Path) -> None:
     assert [record["input"] for record in found] == expected
 
 
+def test_a_folders_images_need_no_extension(tmp_path: Path) -> None:
+    expected = make_images(tmp_path, "IMG_0001", "a.jpg?size=large", "snapshot.cgi")
+    make_images(tmp_path, "b.jpg.part")
+    Image.new("RGB", (4, 4)).save(tmp_path / "raw.NEF", "TIFF")
+    (tmp_path / "README").write_text("Barn 2")
+    os.mkfifo(tmp_path / "pipe")
+    assert [record["input"] for record in records("classify", tmp_path)] == expected
+
+
 def test_bad_inputs_are_reported_and_the_rest_go_on(tmp_path: Path) -> None:
     make_images(tmp_path, "b.png")
     (tmp_path / "a.jpg").write_bytes(SAMPLE.read_bytes()[:9000])
@@ -78,6 +87,7 @@ def test_bad_inputs_are_reported_and_the_rest_go_on(tmp_path: Path) -> None:
     os.mkfifo(tmp_path / "pipe.jpg")
     cut, good, pipe, empty = records("classify", tmp_path, tmp_path / "empty", status=1)
     assert cut.keys() == pipe.keys() == {"input", "error"}
+    assert "a pipe" in pipe["error"]
     assert good.keys() == {"input", "top"}
     assert "no images" in empty["error"]
     assert f"a.jpg: {cut['error']}" in run("classify", tmp_path, status=1).stderr
@@ -138,6 +148,9 @@ def test_a_full_disk_is_an_error(tmp_path: Path) -> None:
     [
         "",
         "sort",
+        "classify - a.jpg",
+        "classify a.jpg --live",
+        "classify - --fps 0",
         "classify",
         "classify a.jpg --top 0",
         "classify a.jpg --threads 0",

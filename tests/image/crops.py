@@ -2,7 +2,9 @@
 
 import io
 import os
+import struct
 import subprocess
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -58,6 +60,13 @@ def encode(image: Image.Image, file_format: str, orientation: int = 0, **options
     encoded = io.BytesIO()
     image.save(encoded, file_format, **options)
     return encoded.getvalue()
+
+
+def png_of(**chunks: bytes) -> bytes:
+    parts = [name.encode() + contents for name, contents in {**chunks, "IEND": b""}.items()]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(f">I{len(part)}sI", len(part) - 4, part, zlib.crc32(part)) for part in parts
+    )
 
 
 def write_files(folder: Path, contents: Sequence[bytes]) -> list[Path]:

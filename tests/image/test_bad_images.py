@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from crops import encode, noise, our_crops, write_files
+from crops import encode, noise, our_crops, png_of, write_files
 
 SAMPLES = {
     "JPEG": encode(noise(24, 150), "JPEG", orientation=6),
@@ -74,6 +74,9 @@ REFUSALS = [
     # An interrupted download into a file of the full size.
     (SAMPLES["JPEG"][:-200] + bytes(5000), "the JPEG ends early"),
     (patched(SAMPLES["PNG"], 300, b"oops"), "wrong checksum"),
+    (png_of(IHDR=SAMPLES["PNG"][16:29], IDAT=zlib.compress(bytes(9_000_000))), "far more data"),
+    (patched(SAMPLES["BMP"], 10, b"\x10"), "the BMP cannot be decoded: bad header"),
+    (patched(SAMPLES["BMP"], 28, b"\x11"), "BMP cannot be decoded: bad header"),
     (png_claiming(13, 18), "the PNG cannot be decoded"),
     (jpeg_claiming(16_320, 12_240), "the JPEG cannot be decoded"),
     (jpeg_claiming(16_000, 16_000), "16000x16000, over the limit"),

@@ -2,12 +2,13 @@
 
 import random
 import struct
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pytest
-from crops import encode, noise, our_crops, pillow_crop, write_files
+from crops import encode, noise, our_crops, pillow_crop, png_of, write_files
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 
@@ -101,6 +102,37 @@ def test_jpeg_oddities_of_real_cameras(tmp_path: Path) -> None:
         jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(broken_exif) + 2) + broken_exif + jpeg[2:],
     ]
     assert_pillow_pixels(write_files(tmp_path, oddities))
+
+
+def bmp_of(bits: int, header_bytes: int, masks: Sequence[int], table: bytes, height: int) -> bytes:
+    """`table` follows the header. The rows are 12 pixels of noise."""
+    header = struct.pack("<IiiHHI", header_bytes, 12, height, 1, bits, 3 if masks else 0)
+    colours = len(table) // 4 if bits <= 8 else 0
+    header += struct.pack(f"<12xI4x{len(masks)}I", colours, *masks)
+    start = header.ljust(header_bytes, b"\0") + table
+    pixels = random.Random(bits).randbytes(48 * abs(height))
+    return b"BM" + struct.pack("<8xI", 14 + len(start)) + start + pixels
+
+
+@pytest.mark.parametrize("height", [9, -9])
+def test_bmp_layouts(tmp_path: Path, height: int) -> None:
+    bgr, rgb = (0xFF0000, 0xFF00, 0xFF), (0xFF000000, 0xFF0000, 0xFF00)
+    contents = [
+        bmp_of(24, 40, (), b"a gap before the pixels", height),
+        bmp_of(32, 124, (), b"", height),
+        *[bmp_of(32, header_bytes, bgr, b"", height) for header_bytes in (40, 52, 56, 108)],
+        bmp_of(32, 56, rgb, b"", height),
+        bmp_of(4, 108, (), random.Random(4).randbytes(64), height),
+    ]
+    assert_pillow_pixels(write_files(tmp_path, contents))
+
+
+def test_colours_past_the_palette_are_black(tmp_path: Path) -> None:
+    palette = random.Random(1).randbytes(120)
+    rows = zlib.compress(b"".join(b"\0" + bytes(range(row, 256, 16)) for row in range(16)))
+    png = png_of(IHDR=struct.pack(">IIBB3x", 16, 16, 8, 3), PLTE=palette, IDAT=rows)
+    full = encode(noise(16, 16, "P"), "PNG")  # Leaves other colours on the stack.
+    assert_pillow_pixels(write_files(tmp_path, [full, png, bmp_of(8, 40, (), palette, 9)]))
 
 
 def test_pnm_comments(tmp_path: Path) -> None:
