@@ -1,4 +1,4 @@
-// sbcformer classify: names what image files show.
+// sbcformer classify: names what image files, or a camera's frames, show.
 #include <fmt/core.h>
 
 #include "apps/cli/batch.h"
@@ -8,10 +8,42 @@
 #include "apps/cli/prediction_printer.h"
 #include "apps/cli/progress_bar.h"
 #include "apps/cli/stopwatch.h"
+#include "apps/cli/stream.h"
 
 namespace sbcformer::cli {
+namespace {
 
-ExitStatus classify(const Options& options) {
+ExitStatus classify_stream(const Options& options) {
+  prepare_stream();
+  const ChosenModel chosen = choose_model(options);
+  PredictionPrinter printer(options, choose_labels(*chosen.model, options));
+  Context context(chosen.model, requested_threads(options));
+  if (options.format == Format::kText) print_message(describe(chosen, options));
+  if (!chosen.caveat.empty()) print_message(chosen.caveat);
+
+  const Stopwatch stopwatch;
+  const StreamCounts counts = read_stream(options, [&](const Frame& frame) {
+    Prediction prediction{.error = frame.damage};
+    try {
+      if (frame.damage.empty()) {
+        const std::span logits = context.run_encoded(frame.bytes);
+        prediction.logits.assign(logits.begin(), logits.end());
+      }
+    } catch (const Exception& error) {
+      prediction.error = error.what();
+    }
+    printer.print(frame, prediction);
+    return prediction.error.empty();
+  });
+
+  const double seconds = stopwatch.milliseconds() / 1000;
+  print_message(fmt::format("{} classified, {} damaged and {} dropped in {:.2f} s, {:.1f} frames/s",
+                            counts.classified, counts.damaged, counts.dropped, seconds,
+                            static_cast<double>(counts.classified) / seconds));
+  return counts.damaged == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
+}
+
+ExitStatus classify_files(const Options& options) {
   const ChosenModel chosen = choose_model(options);
   PredictionPrinter printer(options, choose_labels(*chosen.model, options));
 
@@ -23,12 +55,13 @@ ExitStatus classify(const Options& options) {
   std::size_t failed = 0;
   const ProgressBar progress(options.paths);
   const Stopwatch stopwatch;
-  predict_all(chosen.model, options.paths, options.threads, [&](const Prediction& prediction) {
-    progress.clear();
-    printer.print(prediction);
-    if (!prediction.error.empty()) ++failed;
-    progress.show(++done);
-  });
+  predict_all(chosen.model, options.paths, requested_threads(options),
+              [&](const Prediction& prediction) {
+                progress.clear();
+                printer.print(prediction);
+                if (!prediction.error.empty()) ++failed;
+                progress.show(++done);
+              });
 
   if (done > 1) {
     const double seconds = stopwatch.milliseconds() / 1000;
@@ -38,6 +71,12 @@ ExitStatus classify(const Options& options) {
                               static_cast<double>(done - failed) / seconds));
   }
   return failed == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
+}
+
+}  // namespace
+
+ExitStatus classify(const Options& options) {
+  return options.paths.front() == "-" ? classify_stream(options) : classify_files(options);
 }
 
 }  // namespace sbcformer::cli

@@ -1,5 +1,6 @@
 #include "apps/cli/prediction_printer.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +11,16 @@
 #include "apps/cli/progress_bar.h"
 
 namespace sbcformer::cli {
+namespace {
+
+// Such as 2027-01-02T11:38:09.120Z.
+std::string utc_text(std::chrono::system_clock::time_point time) {
+  const auto second = std::chrono::floor<std::chrono::seconds>(time);
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(second)),
+                     std::chrono::floor<std::chrono::milliseconds>(time - second).count());
+}
+
+}  // namespace
 
 PredictionPrinter::PredictionPrinter(const Options& options, std::vector<std::string> labels)
     : options_(options), labels_(std::move(labels)) {}
@@ -20,29 +31,32 @@ void PredictionPrinter::print(const Prediction& prediction) {
     case Format::kText:
       return print_as_text(prediction);
     case Format::kJson:
-      return print_as_json(prediction);
+      return print_as_json({{"input", prediction.path}}, prediction);
     case Format::kCsv:
       return print_as_csv(prediction);
   }
 }
 
-// Softmax, likeliest first. The lower index wins a tie.
-std::vector<PredictionPrinter::Guess> PredictionPrinter::top_guesses(
-    const std::vector<float>& logits) const {
-  const double largest = *std::ranges::max_element(logits);
-  std::vector<Guess> guesses(logits.size());
-  double total = 0;
-  for (std::size_t i = 0; i < logits.size(); ++i) {
-    guesses[i] = {i, std::exp(logits[i] - largest)};
-    total += guesses[i].probability;
+void PredictionPrinter::print(const Frame& frame, const Prediction& prediction) {
+  if (!prediction.error.empty()) {
+    print_message(fmt::format("frame {}: {}", frame.index, prediction.error));
   }
-  const auto last = guesses.begin() + std::min<std::ptrdiff_t>(options_.top, std::ssize(guesses));
-  std::ranges::partial_sort(guesses, last, {}, [&](const Guess& guess) {
-    return std::pair(-logits[guess.index], guess.index);
-  });
-  guesses.erase(last, guesses.end());
-  for (Guess& guess : guesses) guess.probability /= total;
-  return guesses;
+  const Json start{{"input", "-"},
+                   {"frame", frame.index},
+                   {"time", utc_text(frame.time)},
+                   {"seconds", std::round(frame.seconds * 1000) / 1000}};
+  switch (options_.format) {
+    case Format::kText:
+      return print_frame_as_text(frame, prediction);
+    case Format::kJson:
+      return print_as_json(start, prediction);
+    case Format::kCsv:
+      return print_frame_as_csv(start, prediction);
+  }
+}
+
+std::vector<Guess> PredictionPrinter::top_guesses(const std::vector<float>& logits) const {
+  return top_classes(logits, options_.top);
 }
 
 Json PredictionPrinter::to_json(const Guess& guess) const {
@@ -63,8 +77,7 @@ void PredictionPrinter::print_as_text(const Prediction& prediction) const {
   print_line(text);
 }
 
-void PredictionPrinter::print_as_json(const Prediction& prediction) const {
-  Json object{{"input", prediction.path}};
+void PredictionPrinter::print_as_json(Json object, const Prediction& prediction) const {
   // JSON has no way to hold such a name.
   if (!is_utf8(prediction.path)) {
     const std::vector<unsigned char> bytes(prediction.path.begin(), prediction.path.end());
@@ -96,6 +109,37 @@ void PredictionPrinter::print_as_csv(const Prediction& prediction) {
     if (options_.logits) row["logit"] = prediction.logits[guess.index];
     table_.print_row(row);
   }
+}
+
+void PredictionPrinter::print_frame_as_text(const Frame& frame,
+                                            const Prediction& prediction) const {
+  if (!prediction.error.empty()) return;
+  std::string line = fmt::format("frame {}  {}", frame.index, utc_text(frame.time));
+  for (const Guess& guess : top_guesses(prediction.logits)) {
+    line +=
+        fmt::format("  {:.1f}% {}", 100 * guess.probability, for_terminal(labels_[guess.index]));
+    if (options_.logits) line += fmt::format(" (logit {:.4f})", prediction.logits[guess.index]);
+  }
+  print_line(line);
+}
+
+// One row, in which the columns of the second label are index_2, label_2 and so on.
+void PredictionPrinter::print_frame_as_csv(Json row, const Prediction& prediction) {
+  const bool failed = !prediction.error.empty();
+  const std::vector<Guess> guesses =
+      failed ? std::vector<Guess>(std::min<std::size_t>(options_.top, labels_.size()))
+             : top_guesses(prediction.logits);
+  for (std::size_t rank = 1; rank <= guesses.size(); ++rank) {
+    const Guess& guess = guesses[rank - 1];
+    Json cells = to_json(guess);
+    if (options_.logits) cells["logit"] = failed ? 0 : prediction.logits[guess.index];
+    for (const auto& cell : cells.items()) {
+      row[rank == 1 ? cell.key() : fmt::format("{}_{}", cell.key(), rank)] =
+          failed ? Json() : cell.value();
+    }
+  }
+  row["error"] = failed ? Json(prediction.error) : Json();
+  table_.print_row(row);
 }
 
 }  // namespace sbcformer::cli

@@ -7,6 +7,7 @@
 #include "apps/cli/batch.h"
 #include "apps/cli/commands.h"
 #include "apps/cli/output.h"
+#include "apps/cli/stream.h"
 
 namespace sbcformer::cli {
 
@@ -15,18 +16,17 @@ class PredictionPrinter {
   PredictionPrinter(const Options& options, std::vector<std::string> labels);
 
   void print(const Prediction& prediction);
+  // On one line in every format.
+  void print(const Frame& frame, const Prediction& prediction);
 
  private:
-  struct Guess {
-    std::size_t index;
-    double probability;
-  };
-
   [[nodiscard]] std::vector<Guess> top_guesses(const std::vector<float>& logits) const;
   [[nodiscard]] Json to_json(const Guess& guess) const;
   void print_as_text(const Prediction& prediction) const;
-  void print_as_json(const Prediction& prediction) const;
+  void print_as_json(Json object, const Prediction& prediction) const;
   void print_as_csv(const Prediction& prediction);
+  void print_frame_as_text(const Frame& frame, const Prediction& prediction) const;
+  void print_frame_as_csv(Json row, const Prediction& prediction);
 
   const Options& options_;
   std::vector<std::string> labels_;
