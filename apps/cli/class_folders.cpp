@@ -10,21 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> sorted_subfolders(const fs::path& root) try {
-  std::vector<std::string> names = wanted_names(root);
-  std::ranges::sort(names);
-  if (names.empty()) throw Error("{}: there must be one subfolder a class", root.string());
-  for (const std::string& name : names) {
-    if (!fs::is_directory(root / name)) {
-      throw Error("{}: this photo has no class; move it into the subfolder of its class",
-                  (root / name).string());
-    }
-  }
-  return names;
-} catch (const fs::filesystem_error& error) {
-  throw Error("{}: cannot read the folder: {}", root.string(), error.code().message());
-}
-
 std::size_t class_named(const std::string& name, std::span<const std::string> labels) {
   const auto matches = std::ranges::count(labels, name);
   if (matches == 0) {
@@ -39,9 +24,24 @@ std::size_t class_named(const std::string& name, std::span<const std::string> la
 
 }  // namespace
 
+std::vector<std::string> class_names(const fs::path& root) try {
+  std::vector<std::string> names = wanted_names(root);
+  std::ranges::sort(names);
+  if (names.empty()) throw Error("{}: there must be one subfolder a class", root.string());
+  for (const std::string& name : names) {
+    if (!fs::is_directory(root / name)) {
+      throw Error("{}: this photo has no class; move it into the subfolder of its class",
+                  (root / name).string());
+    }
+  }
+  return names;
+} catch (const fs::filesystem_error& error) {
+  throw Error("{}: cannot read the folder: {}", root.string(), error.code().message());
+}
+
 ClassFolders::ClassFolders(fs::path root, std::span<const std::string> labels)
     : root_(std::move(root)) {
-  const std::vector<std::string> names = sorted_subfolders(root_);
+  const std::vector<std::string> names = class_names(root_);
   matched_by_name_ = std::ranges::find_first_of(names, labels) != names.end();
   if (!matched_by_name_ && names.size() != labels.size()) {
     throw Error(

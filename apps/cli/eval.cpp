@@ -12,6 +12,7 @@
 #include "apps/cli/eval/report.h"
 #include "apps/cli/model_choice.h"
 #include "apps/cli/output.h"
+#include "apps/cli/output_guard.h"
 #include "apps/cli/progress_bar.h"
 #include "apps/cli/stopwatch.h"
 #include "runtime/atomic_file.h"
@@ -52,7 +53,7 @@ std::optional<Agreement> agreement_with_fp32(Options options) {
   if (options.precision == Precision::kFp32) return std::nullopt;
   options.precision = Precision::kFp32;
   options.target = "auto";  // Some targets are for int8 alone.
-  return std::make_optional<Agreement>(choose_model(options).model, options.threads);
+  return std::make_optional<Agreement>(choose_model(options).model, requested_threads(options));
 }
 
 Json measure(const std::shared_ptr<const Model>& model, const ClassFolders& folders,
@@ -76,7 +77,8 @@ Json measure(const std::shared_ptr<const Model>& model, const ClassFolders& fold
     progress.show(tally.images + tally.failed);
   };
   const Stopwatch stopwatch;
-  predict_all(model, folders.paths(), options.threads, count, /*keep_crops=*/agreement || reports);
+  predict_all(model, folders.paths(), requested_threads(options), count,
+              /*keep_crops=*/agreement || reports);
   const double own_ms = stopwatch.milliseconds() - (agreement ? agreement->milliseconds() : 0);
 
   Json report{{"images", tally.images},
@@ -120,6 +122,7 @@ ExitStatus eval(const Options& options) {
   const ChosenModel chosen = choose_model(options);
   const std::vector<std::string> labels = choose_labels(*chosen.model, options);
   const ClassFolders folders(options.folder, labels);
+  refuse_to_replace(chosen, options.report);
   std::optional<AtomicFile> page;
   if (!options.report.empty()) page.emplace(options.report);
   if (options.format == Format::kText) print_line(describe(chosen, options));

@@ -1,10 +1,194 @@
+// sbcformer fit: a new head for a model, learnt from a folder with one subfolder a class.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "apps/cli/batch.h"
+#include "apps/cli/class_folders.h"
 #include "apps/cli/commands.h"
+#include "apps/cli/escape.h"
+#include "apps/cli/fit/training_set.h"
+#include "apps/cli/inputs.h"
+#include "apps/cli/model_choice.h"
+#include "apps/cli/output.h"
+#include "apps/cli/output_guard.h"
+#include "apps/cli/progress_bar.h"
+#include "apps/cli/stopwatch.h"
 #include "runtime/error.h"
+#include "runtime/model/model_file.h"
+#include "runtime/model/new_head.h"
+#include "runtime/tensor_table.h"
 
 namespace sbcformer::cli {
+namespace {
 
-ExitStatus fit(const Options& /*options*/) {
-  throw Error("fit is not built yet");
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMaxNewClasses = 20'000;  // The solver then takes about 1 GiB.
+
+// Refuses all that can be seen without reading a photo.
+std::vector<std::string> new_labels(const fs::path& root) {
+  std::vector<std::string> labels = class_names(root);
+  if (labels.size() == 1) {
+    throw Error("{}: '{}' is the only class; there must be at least two subfolders, one a class",
+                root.string(), labels[0]);
+  }
+  if (labels.size() > kMaxNewClasses) {
+    throw Error("{}: {} classes are too many; the limit is {}", root.string(), labels.size(),
+                kMaxNewClasses);
+  }
+  for (const std::string& label : labels) {
+    const std::string folder = (root / label).string();
+    if (!is_utf8(label)) throw Error("{}: a class's name must be UTF-8; rename the folder", folder);
+    if (const Input first = Inputs({&folder, 1}).next().value_or(Input{}); first.path == folder) {
+      throw Error("{}: {}; each class needs photos", folder, first.error);
+    }
+  }
+  constexpr std::array kSplits{"test", "val", "valid", "validation"};
+  if (std::ranges::count(labels, "train") > 0 &&
+      std::ranges::find_first_of(labels, kSplits) != labels.end()) {
+    print_message(
+        fmt::format("'train' is taken as a class; did you mean {}?", (root / "train").string()));
+  }
+  return labels;
+}
+
+// Returns how many inputs failed.
+std::size_t embed(const std::shared_ptr<const Model>& model, const ClassFolders& folders,
+                  int threads, TrainingSet& set) {
+  std::size_t done = 0;
+  std::size_t failed = 0;
+  const ProgressBar progress(folders.paths());
+  predict_all(model, folders.paths(), threads, [&](const Prediction& prediction) {
+    progress.clear();
+    if (prediction.error.empty()) {
+      set.add(prediction, folders.class_of(prediction.path));
+    } else {
+      ++failed;
+      print_message(prediction.path + ": " + prediction.error);
+    }
+    progress.show(++done);
+  });
+  for (std::size_t label = 0; label < folders.paths().size(); ++label) {
+    if (set.images(label) == 0) {
+      throw Error("{}: none of this class's photos could be read", folders.paths()[label]);
+    }
+  }
+  return failed;
+}
+
+struct Score {
+  std::size_t images = 0;
+  std::size_t held_out = 0;
+  std::size_t right = 0;
+
+  // With Wilson's 95% interval, which stays honest for a handful of photos.
+  [[nodiscard]] Json report() const {
+    constexpr double kZ = 1.96;
+    const auto trials = static_cast<double>(held_out);
+    const double share = static_cast<double>(right) / trials;
+    const double middle = share * trials + kZ * kZ / 2;
+    const double reach = kZ * std::sqrt(share * (1 - share) * trials + kZ * kZ / 4);
+    const auto known = [&](double value) {
+      return held_out > 0 ? Json(std::clamp(value, 0.0, 1.0)) : Json();
+    };
+    return {{"images", images},
+            {"held_out", held_out},
+            {"right", right},
+            {"top1", known(share)},
+            {"top1_low", known((middle - reach) / (trials + kZ * kZ))},
+            {"top1_high", known((middle + reach) / (trials + kZ * kZ))}};
+  }
+};
+
+Json scores_report(std::span<const Example> examples, std::span<const std::size_t> guesses,
+                   std::span<const std::string> labels) {
+  Score all;
+  std::vector<Score> by_class(labels.size());
+  for (const Example& example : examples) {
+    const bool is_right = example.held_out && guesses[all.held_out] == example.label;
+    for (Score* score : {&all, &by_class[example.label]}) {
+      ++score->images;
+      if (example.held_out) ++score->held_out;
+      if (is_right) ++score->right;
+    }
+  }
+  Json report = all.report();
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    report["by_class"].emplace_back(Json{{"label", labels[i]}}).update(by_class[i].report());
+  }
+  return report;
+}
+
+void print_score(const Json& score, std::string_view name) {
+  const auto percent = [&](const char* key) { return 100 * score[key].get<double>(); };
+  std::string accuracy = "unknown";
+  if (score["held_out"] > 0) {
+    accuracy = fmt::format("{:.1f}%{:>12}", percent("top1"),
+                           fmt::format("{:.0f} to {:.0f}%", std::floor(percent("top1_low") + 1e-9),
+                                       std::ceil(percent("top1_high") - 1e-9)));
+  }
+  print_line(fmt::format("{:>7}{:>10}{:>7}{:>22}  {}", score["images"].dump(),
+                         score["held_out"].dump(), score["right"].dump(), accuracy, name));
+}
+
+void print_as_text(const Json& report) {
+  print_line(" Photos  Held out  Right  Accuracy      Likely  Class");
+  for (const Json& score : report["by_class"]) {
+    print_score(score, for_terminal(score["label"].get<std::string>()));
+  }
+  print_score(report, "(all classes)");
+  if (report["duplicates"] > 0 || report["failed"] > 0) {
+    print_line(fmt::format("Left out: {} duplicated and {} unreadable", report["duplicates"].dump(),
+                           report["failed"].dump()));
+  }
+  print_line(fmt::format("Learnt from all {} photos, and wrote {}", report["images"].dump(),
+                         for_terminal(report["output"].get<std::string>())));
+}
+
+void print_as_csv(const Json& report) {
+  CsvTable table;
+  for (const Json& score : report["by_class"]) table.print_row(score);
+  Json all = report["by_class"][0];  // The last row has the totals, and no label.
+  for (const auto& item : all.items()) item.value() = report.value(item.key(), Json());
+  table.print_row(all);
+}
+
+}  // namespace
+
+ExitStatus fit(const Options& options) {
+  const std::vector<std::string> labels = new_labels(options.folder);
+  const ClassFolders folders(options.folder, labels);
+  const ChosenModel chosen = choose_model(options);
+  const std::unique_ptr<TensorSource> backbone = open_model_file(chosen.file);
+  refuse_to_replace(chosen, options.output);
+  AtomicFile output(options.output);
+  if (options.format == Format::kText) print_line(describe(chosen, options));
+
+  const Stopwatch stopwatch;
+  TrainingSet set(labels.size());
+  const std::size_t failed = embed(chosen.model, folders, requested_threads(options), set);
+  const double embedded_ms = stopwatch.milliseconds();
+  const std::vector<Example> examples = set.examples();
+  const LearntHead head = learn_head(examples, labels.size(), options.threads);
+  const double learnt_ms = stopwatch.milliseconds();
+  save_model(output, WithNewHead(*backbone, head.weight, head.bias), labels);
+  const double written_ms = stopwatch.milliseconds();
+
+  Json report = scores_report(examples, head.held_out_guesses, labels);
+  report.update({{"classes", labels.size()},
+                 {"duplicates", set.duplicates()},
+                 {"failed", failed},
+                 {"output", options.output},
+                 {"embed_ms", embedded_ms},
+                 {"learn_ms", learnt_ms - embedded_ms},
+                 {"write_ms", written_ms - learnt_ms}});
+  report.update(settings_report(*chosen.model, options));
+  print_report(options.format, report, print_as_text, print_as_csv);
+  return failed == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
 }
 
 }  // namespace sbcformer::cli

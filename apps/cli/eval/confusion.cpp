@@ -1,24 +1,20 @@
 #include "apps/cli/eval/confusion.h"
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 
 namespace sbcformer::cli {
 
 void Confusion::add(const Prediction& prediction, std::size_t true_class) {
-  const std::vector<float>& logits = prediction.logits;
-  const std::size_t guess = std::ranges::max_element(logits) - logits.begin();
+  const auto [guess, probability] = top_classes(prediction.logits, 1).front();
   Row& row = rows_[true_class];
   ++row.images;
   ++(guess == true_class ? row.right : row.taken_for[guess]);
   if (guess == true_class) return;
 
-  double doubt = 0;
-  for (std::size_t i = 0; i < logits.size(); ++i) {
-    if (i != guess) doubt += std::exp(double{logits[i]} - logits[guess]);
-  }
-  mistakes_.insert(std::ranges::upper_bound(mistakes_, doubt, {}, &Mistake::doubt),
-                   {prediction.path, true_class, guess, doubt, prediction.crop});
+  mistakes_.insert(
+      std::ranges::upper_bound(mistakes_, probability, std::greater(), &Mistake::probability),
+      {prediction.path, true_class, guess, probability, prediction.crop});
   if (mistakes_.size() > kMistakesKept) mistakes_.pop_back();
 }
 

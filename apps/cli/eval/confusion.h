@@ -15,8 +15,7 @@ struct Mistake {
   std::string path;
   std::size_t true_class = 0;
   std::size_t guess = 0;
-  double doubt =
-      0;  // The odds against the guess, which still differ when probabilities round to 1.
+  double probability = 0;
   std::shared_ptr<const Crop> crop;
 };
 

@@ -119,8 +119,11 @@ class Page {
 
   void add_class(std::size_t index) {
     const Confusion::Row& row = rows_.at(index);
-    add("\n<tr><th>{0}<td>{1}<td><i style=\"--a:{1}\"></i><td>{2} of {3}<td>", label(index),
-        percent(row.accuracy()), row.right, row.images);
+    // The map's axes have only the numbers.
+    const bool numbered = evaluation_.labels.size() > kClassesShown;
+    add("\n<tr><th>{}{}", label(index), numbered ? fmt::format(" <small>#{}</small>", index) : "");
+    add(R"(<td>{0}<td><i style="--a:{0}"></i><td>{1} of {2}<td>)", percent(row.accuracy()),
+        row.right, row.images);
     std::vector<Cell> cells;
     add_cells(index, row, cells);
     commonest_first(cells);
@@ -199,8 +202,7 @@ class Page {
         wrong[index / block * side + guess / block] += count;
       }
     }
-    add("<p>All {} classes in the model's order{}. A stronger colour means more photos.</p>",
-        classes,
+    add("<p>All {} classes by their numbers{}. A stronger colour means more photos.</p>", classes,
         block > 1 ? fmt::format(", {} to a square. A square on the diagonal has its right answers "
                                 "above and its mistakes below",
                                 block)
@@ -248,9 +250,10 @@ class Page {
         mistakes.size(), all);
     for (const Mistake& mistake : mistakes) {
       const auto name = std::filesystem::path(mistake.path).lexically_relative(evaluation_.folder);
-      add("\n<figure><img alt=\"\" src=\"{}\"><figcaption><b>{}</b> {}<br>filed as {}"
+      add("\n<figure><img alt=\"\" src=\"{}\"><figcaption>taken for <b>{}</b>&nbsp;({})<br>filed "
+          "as {}"
           "<small><bdi>{}</bdi></small></figcaption></figure>",
-          data_url(*mistake.crop), label(mistake.guess), percent(1 / (1 + mistake.doubt)),
+          data_url(*mistake.crop), label(mistake.guess), percent(mistake.probability),
           label(mistake.true_class), for_html(name.string()));
     }
     add("</div>\n");

@@ -43,19 +43,21 @@ th { font-weight: normal; text-align: left }
 .matrix thead bdi { writing-mode: vertical-rl; rotate: 180deg; margin: 0 auto .3rem; max-inline-size: 11rem }
 .matrix tr > :first-child { position: sticky; left: 0; z-index: 1; padding-right: .5rem; text-align: right; background: var(--page) }
 .matrix tbody tr:hover th { text-decoration: underline }
-svg { display: block; width: 100%; max-width: 40rem; margin-bottom: 1.5rem; fill: var(--faint); font-size: 3px }
+svg { display: block; width: 100%; max-width: 40rem; margin-bottom: 1.5rem; fill: var(--faint); font-size: 2.6px }
 svg rect { fill: var(--panel) }
 svg path { stroke: rgb(var(--wrong)); shape-rendering: crispEdges }
 svg .right { stroke: rgb(var(--right)) }
-.mistakes { display: grid; grid-template-columns: repeat(auto-fill, minmax(10rem, 1fr)); gap: 1.25rem .75rem }
+.mistakes { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(12rem, 45%), 1fr)); gap: 1.25rem .75rem }
 figure { margin: 0; font-size: .875rem; break-inside: avoid }
 img { display: block; width: 100%; aspect-ratio: 1; margin-bottom: .3rem; border-radius: .4rem }
-figure small { display: block; color: var(--faint) }
+small { color: var(--faint) }
+figure small { display: block }
 @media (max-width: 40rem) {
   .classes tr { grid-template-columns: 1fr 4rem 5.5rem }
   .classes tr > :nth-child(3), .classes thead th:last-child, .classes td:empty { display: none }
   .classes td:last-child { grid-column: 1 / -1; padding-left: 1rem }
   .classes td:last-child::before { content: "taken for " }
+  .scroll:has(th:nth-child(9))::before { content: "Scroll sideways for more columns."; color: var(--faint) }
 }
 )css";
 

@@ -7,6 +7,8 @@
 #include <functional>
 #include <future>
 
+#include "apps/cli/fit/wide_product.h"
+
 namespace sbcformer::cli {
 namespace {
 
@@ -66,7 +68,7 @@ struct Features {
 
     // The penalty leaves next to no weight on an axis along which the examples barely differ.
     const Vector& ascending = solver.eigenvalues();
-    const float negligible = std::min(3e-3F * classes, 1e-4F * ascending.maxCoeff());
+    const float negligible = std::min(2e-3F * classes, 1e-4F * ascending.maxCoeff());
     const Index kept = (ascending.array() > negligible).count();
     axes = solver.eigenvectors().rightCols(kept);
     if (few) axes = (centred(0, count) * axes).colwise().normalized();
@@ -110,6 +112,7 @@ class Objective {
     // short of their mean.
     centres_ = 0.9F * class_weights_.asDiagonal() * centres_ * penalties_.asDiagonal();
     class_weights_ *= static_cast<float>(labels.size()) / static_cast<float>(classes);
+    if (classes == 2) class_weights_ /= 2;  // scikit-learn penalises the rows' difference instead.
   }
 
   [[nodiscard]] Point at(Matrix weights) const {
@@ -143,7 +146,8 @@ class Objective {
  private:
   void add_block(const Matrix& weights, Index first, Index size, Point& sums) const {
     const auto block = features_.values.middleCols(first, size);
-    Matrix slopes = weights * block;  // Logits at first, and then the loss's slope in each.
+    Matrix slopes = Matrix::Zero(weights.rows(), size);  // Logits, then the loss's slope in each.
+    add_product(weights, block, slopes);
     for (Index i = 0; i < size; ++i) {
       const Index label = labels_[first + i];
       const float weight = class_weights_[label];
@@ -158,7 +162,7 @@ class Objective {
       column[label] -= weight;
     }
     if (sums.gradient.size() == 0) sums.gradient.setZero(weights.rows(), weights.cols());
-    sums.gradient.noalias() += slopes * block.transpose();
+    add_product(slopes, block.transpose(), sums.gradient);
   }
 
   const Features& features_;
@@ -197,7 +201,7 @@ class Minimiser {
   static constexpr int kMaxHalvings = 20;
   // It stops when kPatience steps together take less than this share off the loss.
   static constexpr int kPatience = 3;
-  static constexpr double kLeastGain = 3e-3;
+  static constexpr double kLeastGain = 1e-3;
 
   struct Step {
     Matrix move;

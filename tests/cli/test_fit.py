@@ -1,0 +1,246 @@
+"""sbcformer fit: the head that it learns, the accuracy that it claims, and what it refuses."""
+
+import csv
+import io
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from command import PLANTS, SAMPLE, STARTER, classify_sample, needs_plants, records, run
+from PIL import Image
+from safetensors.numpy import load_file
+from starter import save_starter, starter_tensors
+
+
+def paint(root, counts, noise=25, seed=0):
+    """Blurred noise, about a colour for each class."""
+    random = np.random.default_rng(seed)
+    for number, (name, count) in enumerate(counts.items()):
+        (root / name).mkdir(parents=True)
+        colour = 60 + 120 * (number >> np.arange(3) & 1)
+        for i in range(count):
+            pixels = colour + random.normal(0, noise, 3) + random.normal(0, 10, (6, 6, 3))
+            Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(root / name / f"{i:03}.png")
+    return root
+
+
+@pytest.fixture
+def photos(tmp_path):
+    return paint(tmp_path / "photos", {"dark": 11, "red": 5})
+
+
+@pytest.fixture
+def output(tmp_path):
+    return tmp_path / "my.safetensors"
+
+
+def fit(folder, output, *arguments, **options):
+    (report,) = records("fit", folder, "--output", output, *arguments, **options)
+    return report
+
+
+def embed(folder, scratch):
+    """The embeddings, as the logits of a head that changes nothing, and their classes."""
+    width = starter_tensors()["head.weight"].shape[1]
+    head = {"head.weight": np.eye(width, dtype="f"), "head.bias": np.zeros(width, "f")}
+    found = records("classify", folder, "--logits", "--model", save_starter(scratch, head))
+    _, classes = np.unique([Path(each["input"]).parent for each in found], return_inverse=True)
+    return np.array([each["logits"] for each in found]), classes
+
+
+def softmax(logits):
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def oracle(embeddings, classes):
+    """LogisticRegression(C=1, class_weight="balanced"), by Nesterov's method in float64."""
+    mean, targets = embeddings.mean(axis=0), np.eye(classes.max() + 1)[classes]
+    features = np.c_[embeddings - mean, np.ones(len(classes))]
+    weights = (len(classes) / targets.shape[1] / np.bincount(classes))[classes, None]
+    penalties = np.r_[np.ones(len(mean)), 0][:, None]
+    if targets.shape[1] == 2:  # It then fits one row, the difference of these two.
+        weights /= 2
+    # Böhning's bound on the Hessian.
+    inverse = np.linalg.inv(features.T @ (weights * features) / 2 + np.diagflat(penalties))
+    head = ahead = np.zeros((features.shape[1], targets.shape[1]))
+    for step in range(2000):
+        slopes = weights * (softmax(features @ ahead) - targets)
+        gradient = features.T @ slopes + penalties * ahead
+        if np.abs(gradient).max() < 1e-3:
+            return lambda others: softmax((others - mean) @ ahead[:-1] + ahead[-1])
+        previous, head = head, ahead - inverse @ gradient
+        ahead = head + (head - previous) * min(step / (step + 3), 0.9)
+    raise AssertionError("the oracle did not converge")
+
+
+def probabilities(model, embeddings):
+    tensors = load_file(model)
+    return softmax(embeddings @ tensors["head.weight"].T + tensors["head.bias"])
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [(30, 2), (250, 40, 12, 3, 1), (3,) * 37],
+    ids=["two classes", "more photos than values", "more classes than lanes"],
+)
+def test_the_head_and_its_score_are_those_of_the_oracle(tmp_path, output, counts):
+    folder = paint(tmp_path / "photos", {f"{i:02}": n for i, n in enumerate(counts)}, noise=60)
+    report = fit(folder, output, "--threads", 3)
+    embeddings, classes = embed(folder, tmp_path)
+    expected = oracle(embeddings, classes)(embeddings)
+    assert np.abs(probabilities(output, embeddings) - expected).max(axis=1).mean() < 0.01
+
+    held = np.concatenate([np.arange(1, n + 1) % np.clip(n, 2, 5) == 0 for n in counts])
+    guesses = oracle(embeddings[~held], classes[~held])(embeddings[held]).argmax(axis=1)
+    right = np.bincount(classes[held], guesses == classes[held], len(counts))
+    assert [row["images"] for row in report["by_class"]] == list(counts)
+    assert [row["right"] for row in report["by_class"]] == pytest.approx(right, abs=1)
+    assert report["held_out"] == held.sum()
+
+    fit(folder, tmp_path / "again", "--threads", 1)
+    assert (tmp_path / "again").read_bytes() == output.read_bytes()
+
+
+@needs_plants
+def test_unequal_classes_of_plants_get_the_oracles_accuracy(tmp_path, output):
+    embeddings, classes = embed(PLANTS, tmp_path)
+    files = np.array(sorted(PLANTS.glob("*/*")))
+    random = np.random.default_rng(0)
+    place = np.arange(len(classes)) - np.searchsorted(classes, classes)
+    chosen = place < random.choice([2, 5, 20], classes.max() + 1)[classes]
+    for file in files[chosen]:
+        link = tmp_path / "photos" / file.relative_to(PLANTS)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(file)
+    fit(tmp_path / "photos", output)
+    expected = oracle(embeddings[chosen], classes[chosen])(embeddings)
+    ours, theirs = (
+        (each.argmax(axis=1) == classes)[~chosen].mean()
+        for each in (probabilities(output, embeddings), expected)
+    )
+    assert ours == pytest.approx(theirs, abs=0.01)
+    assert ours > 0.8
+
+
+@pytest.mark.parametrize("precision", ["fp32", "int8"])
+def test_the_model_is_complete_and_eval_takes_the_same_folder(tmp_path, precision):
+    labels = ['"a", =b', "n01440764", "稲 \x1b[2J"]
+    folder = paint(tmp_path / "photos", dict.fromkeys(labels, 5), noise=3)
+    (folder / "notes.txt").touch()
+    (folder / labels[0] / "Thumbs.db").touch()
+    (folder / ".thumbnails").mkdir()
+    result = run("fit", "photos/", "--output", "new", "--precision", precision, cwd=tmp_path)
+    assert r"稲 \x1b[2J" in result.stdout
+    assert not result.stderr
+    model = tmp_path / "new"
+    guesses = classify_sample("--model", model)["top"]
+    assert {guess["index"]: guess["label"] for guess in guesses} == dict(enumerate(labels))
+    (report,) = records("eval", folder, "--model", model)
+    assert (report["images"], report["top1"], report["matched_by"]) == (15, 1, "name")
+    starter = starter_tensors()
+    for name, values in load_file(model).items():
+        assert name.startswith("head.") or np.array_equal(values, starter[name])
+
+
+def test_every_format_carries_the_same_scores(tmp_path, output):
+    folder = paint(tmp_path / "photos", {"=dark": 11, "red": 2, "single": 1}, noise=3)
+    report = fit(folder, output)
+    dark, _, single = report["by_class"]
+    assert (dark["top1_low"], dark["top1_high"]) == pytest.approx((0.3424, 1), abs=1e-4)
+    assert (single["held_out"], single["top1"], single["top1_low"]) == (0, None, None)
+    lines = run("fit", folder, "--output", output).stdout.splitlines()
+    assert [" ".join(line.split()) for line in lines[2:]] == [
+        "11 2 2 100.0% 34 to 100% =dark",
+        "2 1 1 100.0% 20 to 100% red",
+        "1 0 0 unknown single",
+        "14 3 3 100.0% 43 to 100% (all classes)",
+        f"Learnt from all 14 photos, and wrote {output}",
+    ]
+    table = run("fit", folder, "--output", output, "--format", "csv").stdout
+    rows = list(csv.DictReader(io.StringIO(table)))
+    assert list(rows[0]) == list(dark)
+    assert [(row["label"], row["images"], row["top1"]) for row in rows] == [
+        ("'=dark", "11", "1.0"),
+        ("red", "2", "1.0"),
+        ("single", "1", ""),
+        ("", "14", "1.0"),
+    ]
+
+
+def test_copies_change_neither_the_score_nor_the_model(tmp_path, photos, output):
+    before = fit(photos, tmp_path / "before")
+    for file in list(photos.glob("*/*")):
+        shutil.copy(file, file.with_stem(f"{file.stem} copy"))
+        Image.open(file).save(file.with_suffix(".bmp"))
+    after = fit(photos, output)
+    assert (after["duplicates"], after["by_class"]) == (32, before["by_class"])
+    assert output.read_bytes() == (tmp_path / "before").read_bytes()
+
+
+def test_a_photo_in_two_classes_is_named_and_never_held_out(photos, output):
+    shutil.copy(photos / "dark/004.png", photos / "red/copy.png")
+    message = run("fit", photos, "--output", output).stderr
+    assert f"red/copy.png is the same photo as {photos}/dark/004.png" in message
+    assert [row["held_out"] for row in fit(photos, output)["by_class"]] == [1, 1]
+
+
+def test_classes_that_cannot_be_told_apart_get_even_odds(tmp_path, output):
+    for name in "train", "val":
+        shutil.copy(SAMPLE, paint(tmp_path / "photos", {name: 0}) / name)
+    assert "did you mean" in run("fit", tmp_path / "photos", "--output", output).stderr
+    guesses = classify_sample("--model", output)["top"]
+    assert [guess["probability"] for guess in guesses] == [0.5, 0.5]
+
+
+def test_an_unreadable_photo_is_named_and_left_out(photos, output):
+    (photos / "red/cut.jpg").write_bytes(SAMPLE.read_bytes()[:2000])
+    result = run("fit", photos, "--output", output, status=1)
+    assert "red/cut.jpg: the JPEG" in result.stderr
+    assert "1 unreadable" in result.stdout
+    assert len(classify_sample("--model", output)["top"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (["a/1.jpg"], "'a' is the only class"),
+        (["a/1.jpg", "b/notes.txt"], "b: there are no images in this folder"),
+        (["a/1.jpg", "b/1.jpg", "loose.jpg"], "loose.jpg: this photo has no class"),
+        (["a/1.jpg", os.fsdecode(b"bl\xe9/1.jpg")], r"bl\xe9: a class's name must be UTF-8"),
+        (["a/1.jpg", "b/bad.jpg"], "b: none of this class's photos could be read"),
+        (["notes.txt"], "one subfolder a class"),
+    ],
+    ids=["single class", "empty class", "loose photo", "Latin-1", "unreadable class", "no class"],
+)
+def test_a_bad_folder_is_refused_and_the_old_output_stays(tmp_path, output, files, message):
+    for name in files:
+        file = tmp_path / "photos" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(b"" if "bad" in name else SAMPLE.read_bytes())
+    output.write_text("old")
+    assert message in run("fit", tmp_path / "photos", "--output", output, status=1).stderr
+    assert output.read_text() == "old"
+    assert sorted(tmp_path.iterdir()) == [output, tmp_path / "photos"]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("absent/my.safetensors", "cannot write"),
+        ("photos", "cannot write"),
+        ("base", "the model being read"),
+        ("link", "the model being read"),
+    ],
+)
+def test_a_bad_output_is_refused_before_any_photo_is_read(tmp_path, photos, name, message):
+    (photos / "dark/000.png").write_bytes(b"")
+    base = Path(shutil.copy(STARTER, tmp_path / "base"))
+    (tmp_path / "link").symlink_to(base)
+    environment = {**os.environ, "SBCFORMER_MODEL": str(base)}
+    result = run("fit", photos, "--output", tmp_path / name, env=environment, status=1)
+    assert message in result.stderr
+    assert "000.png" not in result.stderr
+    assert base.read_bytes() == STARTER.read_bytes()
