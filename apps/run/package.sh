@@ -106,13 +106,15 @@ command_package() {
 
 # Each Debian package is unpacked with only what it declares that it depends on.
 test_packages() {
-  local preset suite
+  local preset suite deb
   need_packages git man-db
   for preset in "${!architectures[@]}"; do
     package "$preset"
+    deb=("$packages"/*_"${architectures[$preset]}".deb)
     for suite in bookworm trixie; do
       rm -rf "$root/build/systems/deb-$suite-$preset"
-      need_system deb "$suite" "$preset" "$packages"/*_"${architectures[$preset]}".deb
+      need_system deb "$suite" "$preset" "${deb[0]}"
+      dpkg-deb --extract "${deb[0]}" "$root/build/systems/deb-$suite-$preset"
     done
   done
   SBCFORMER_BIN=$root/build/release/bin SBCFORMER_PACKAGES=$packages pytest tests/packages "$@"
