@@ -16,11 +16,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(sbcformer-generate
+  compiler.cpp
   generate.cpp
   operations.cpp
+  parameter_file.cpp
   cortex_a72/neon_loops.cpp
   cortex_a72/zero_border.cpp
   cortex_a72/paired_products.cpp
+  cpu/autoscheduled.cpp
   cpu/int8_loops.cpp
   cpu/network_kernels.cpp
   cpu/support_kernels.cpp
@@ -30,25 +33,35 @@ add_executable(sbcformer-generate
 target_link_libraries(sbcformer-generate PRIVATE
   Halide::Halide fmt::fmt-header-only nlohmann_json::nlohmann_json)
 target_precompile_headers(sbcformer-generate PRIVATE <Halide.h>)
+set_source_files_properties(parameter_file.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+target_compile_definitions(sbcformer-generate PRIVATE
+  SBCFORMER_ADAMS2019="$<TARGET_FILE_DIR:Halide::Halide>/libautoschedule_adams2019.so")
 
 function(add_generated_library name halide_target source)
   set(outputs "${name}.a")
   if(NOT source STREQUAL "--runtime")
     cmake_path(ABSOLUTE_PATH source)
     set(parameter_file "${source}")
-    list(APPEND outputs "${name}.cpp")
+    list(APPEND outputs "${name}.cpp" "${name}.h")
+    file(GLOB tuned CONFIGURE_DEPENDS "tuned/${name}.json")
   endif()
   add_custom_command(OUTPUT ${outputs}
-    COMMAND sbcformer-generate "${source}" ${name} ${halide_target} "${PROJECT_BINARY_DIR}"
-    DEPENDS sbcformer-generate ${parameter_file}
+    COMMAND sbcformer-generate "${source}" ${name} ${halide_target} "${PROJECT_BINARY_DIR}" ${tuned}
+    DEPENDS sbcformer-generate ${parameter_file} ${tuned}
     COMMENT "Generating the ${name} library"
     VERBATIM)
   add_custom_target(${name} DEPENDS ${outputs})
 endfunction()
 
+# libraries.json tells the wide search how each is made.
+set(recipes "{}")
 foreach(name IN LISTS SBCFORMER_ALL_LIBRARIES)
   add_generated_library(${name} ${SBCFORMER_LIBRARY_${name}})
+  list(POP_FRONT SBCFORMER_LIBRARY_${name} halide_target source)
+  string(JSON recipes SET "${recipes}" ${name}
+    "{\"halide_target\": \"${halide_target}\", \"parameters\": \"${PROJECT_SOURCE_DIR}/${source}\"}")
 endforeach()
+file(WRITE "${PROJECT_BINARY_DIR}/libraries.json" "${recipes}")
 
 # The product needs this one header of Halide's, for the layout of a buffer's description.
 get_target_property(halide_includes Halide::Runtime HEADER_DIRS)

@@ -1,106 +1,154 @@
 // Compiles the kernels that a parameter file lists into one static library, and writes their table.
 //
-//   sbcformer-generate PARAMETERS.json NAME HALIDE_TARGET FOLDER   writes NAME.a and NAME.cpp
-//   sbcformer-generate --runtime NAME HALIDE_TARGET FOLDER         writes Halide's runtime, NAME.a
+//   sbcformer-generate PARAMETERS.json NAME HALIDE_TARGET FOLDER [TUNED.json]
+//       writes NAME.a, NAME.h and the table NAME.cpp
+//   sbcformer-generate PARAMETERS.json trials HALIDE_TARGET FOLDER TRIALS.json
+//       the same for only the wide search's trials, on all cores, without those that fail
+//   sbcformer-generate --runtime NAME HALIDE_TARGET FOLDER
+//       writes Halide's runtime, NAME.a
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <nlohmann/json.hpp>
+#include <thread>
 
-#include "schedules/cortex_a72/neon_loops.h"
-#include "schedules/schedule.h"
+#include "schedules/compiler.h"
+#include "schedules/parameter_file.h"
 
 namespace sbcformer::schedules {
 namespace {
 
-using Halide::OutputFileType;
+namespace fs = std::filesystem;
 using nlohmann::json;
 
-// A kernel's entry overrides the file's defaults.
-Parameters parameters_of(const json& entry, const json& defaults, const Halide::Target& target) {
-  json values = defaults;
-  values.update(entry);
-  values["dependent_launch"] = static_cast<int>(target.has_feature(Halide::Target::CUDA));
-  values.erase("operation");
-  return {entry.at("operation"),
-          {values.value("side", 0), values.value("depth", 0), values.value("channels", 0)},
-          values};
+std::string contents_of(const std::string& file) {
+  std::ifstream stream(file);
+  return {std::istreambuf_iterator<char>(stream), {}};
 }
 
-Halide::Module compile(const Parameters& parameters, const std::string& function,
-                       const Halide::Target& target) {
-  Ports ports(parameters);
-  Halide::Pipeline pipeline = target.has_gpu_feature() ? schedule_for_gpu(parameters, ports)
-                                                       : schedule_for_cpu(parameters, ports);
-  Halide::Module module = pipeline.compile_to_module(ports.arguments(), function, target);
-  if (target.arch == Halide::Target::ARM) tune_llvm_for_neon(module);
-  return module;
+void write(const std::string& file, const std::string& text) {
+  std::ofstream stream(file);
+  stream.exceptions(std::ios::failbit | std::ios::badbit);
+  stream << text << std::flush;
 }
 
-void generate(const json& file, const std::string& name, const Halide::Target& target,
+// Halide's own header is mostly preamble, and its guard has the build folder's path.
+std::string prototypes_of(const Compilation& job) {
+  std::ifstream header(job.stem + ".h");
+  std::string prototypes;
+  for (std::string line; std::getline(header, line);) {
+    if (line.find(job.function) != std::string::npos && line.ends_with(");"))
+      prototypes += line + '\n';
+  }
+  return prototypes + '\n';
+}
+
+struct Library {
+  std::string name;
+  json banding;
+  std::vector<Entry> entries;
+  std::size_t defaults = 0;  // The entries after these are candidates.
+};
+
+// The wide search's winners come first, and so take precedence.
+Library library_of(const ParameterFile& file, const std::string& name, const json& tuned) {
+  std::vector<Entry> entries = tuned.value("kernels", json::array());
+  if (name == "trials") return {name, {}, file.completed(entries)};
+  for (const Entry& entry : file["kernels"]) entries.push_back(entry);
+  const std::size_t defaults = file.completed(entries).size();
+  for (const Entry& entry : file["kernels"]) {
+    std::ranges::copy(file.variations(entry, file["candidates"]), std::back_inserter(entries));
+  }
+  return {name, tuned.value("banding", file["banding"]), file.completed(entries), defaults};
+}
+
+void generate(const ParameterFile& file, const Library& library, const Halide::Target& target,
               const std::string& stem) {
   // One object for each kernel: in a linked module all GPU kernels would share one's source.
-  std::filesystem::create_directories(stem + ".objects");
+  fs::create_directories(stem + ".objects");
+  std::vector<Compilation> jobs;
+  for (const Entry& entry : library.entries) {
+    const Parameters parameters = file.parameters_of(entry);
+    const std::size_t hash = std::hash<std::string>()(target.to_string() + parameters.operation +
+                                                      json(parameters.values).dump());
+    const std::string function =
+        jobs.size() < library.defaults
+            ? fmt::format("sbcformer_{}_{}_{}", library.name, parameters.operation, jobs.size())
+            : fmt::format("sbcformer_{}_candidate_{:x}", library.name, hash);
+    jobs.push_back({parameters, function, fmt::format("{}.objects/{}-{:x}", stem, function, hash)});
+  }
+  const bool are_trials = library.defaults == 0;
+  compile_all(jobs, target, are_trials ? static_cast<int>(std::thread::hardware_concurrency()) : 1);
+
   std::vector<std::string> objects;
+  std::string header;
   std::string declarations;
   std::string rows;
-  for (const json& entry : file.at("kernels")) {
-    const Parameters parameters = parameters_of(entry, file.at("defaults"), target);
-    const LayerShape& shape = parameters.shape;
-    const std::string function =
-        fmt::format("sbcformer_{}_{}_{}", name, parameters.operation, objects.size());
-    objects.push_back(fmt::format("{}.objects/{}.o", stem, objects.size()));
-    try {
-      compile(parameters, function, target).compile({{OutputFileType::object, objects.back()}});
-    } catch (const Halide::Error& error) {
-      throw std::runtime_error(fmt::format("{}: {}", entry.dump(), error.what()));
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    const auto& [parameters, function, path] = jobs[index];
+    const std::string entry = file.name_of(library.entries[index]);
+    if (!jobs[index].succeeded()) {
+      if (are_trials) continue;
+      throw std::runtime_error(entry + " does not compile: " + contents_of(path + ".error"));
     }
+    objects.push_back(path + ".o");
+    if (index < library.defaults)
+      header += fmt::format("// {}\n{}", entry, prototypes_of(jobs[index]));
     declarations += fmt::format(
         "int {0}_argv(void**);\nconst halide_filter_metadata_t* {0}_metadata();\n", function);
+    const LayerShape& shape = parameters.shape;
     rows += fmt::format(
-        "  {{\"{1}\", {{{2}, {3}, {4}}}, {5}, {6}, {7}, {0}_argv, {0}_metadata}},\n", function,
-        parameters.operation, shape.side, shape.depth, shape.channels, parameters["panel"],
-        parameters["tile_pixels"], parameters.is_int8() ? parameters["group"] : 0);
+        "  {{\"{1}\", {{{2}, {3}, {4}}}, {5}, {6}, {7}, {0}_argv, {0}_metadata, \"{8}\", {9}}},\n",
+        function, parameters.operation, shape.side, shape.depth, shape.channels,
+        parameters["panel"], parameters["tile_pixels"], parameters.value_or("group", 0), entry,
+        parameters.value_or("exact_panels", 0) != 0);
   }
-  Halide::create_static_library(objects, target, stem + ".a");
+  write(stem + ".a", "!<arch>\n");  // Halide refuses to write an empty one.
+  if (!objects.empty()) Halide::create_static_library(objects, target, stem + ".a");
+  write(stem + ".h",
+        fmt::format(
+            "#pragma once\n\n#include \"HalideRuntime.h\"\n\n"
+            "#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}#ifdef __cplusplus\n}}\n#endif\n",
+            header));
 
-  const json banding = file.value("banding", json::object());
-  std::ofstream table(stem + ".cpp");
-  table.exceptions(std::ios::failbit | std::ios::badbit);
-  table << fmt::format(
-      "#include \"schedules/kernel_table.h\"\n\nextern \"C\" {{\n{0}}}\n\nnamespace sbcformer {{\n"
-      "constexpr Kernel kKernels[] = {{\n{1}}};\n"
-      "extern const KernelTable {2}_kernels{{\"{2}\", {{{3}, {4}, {5}}}, kKernels}};\n}}\n",
-      declarations, rows, name, banding.value("band_bytes", 0), banding.value("min_rows", 0),
-      banding.value("shared_bytes", 0));
-  table.close();
+  const json banding = library.banding.is_object() ? library.banding : json::object();
+  write(
+      stem + ".cpp",
+      fmt::format("#include <array>\n\n#include \"schedules/kernel_table.h\"\n\n"
+                  "extern \"C\" {{\n{0}}}\n\nnamespace sbcformer {{\n"
+                  "constexpr std::array<Kernel, {6}> kKernels{{{{\n{1}}}}};\n"
+                  "extern const KernelTable {2}_kernels{{\"{2}\", {{{3}, {4}, {5}}}, kKernels}};\n"
+                  "}}\n",
+                  declarations, rows, library.name, banding.value("band_bytes", 0),
+                  banding.value("min_rows", 0), banding.value("shared_bytes", 0), objects.size()));
 }
 
 void run(const std::string& source, const std::string& name, Halide::Target target,
-         const std::filesystem::path& folder) {
+         const fs::path& folder, const char* tuned) {
   const std::string stem = folder / name;
   if (source == "--runtime") {
-    Halide::compile_standalone_runtime({{OutputFileType::static_library, stem + ".a"}}, target);
+    Halide::compile_standalone_runtime({{Halide::OutputFileType::static_library, stem + ".a"}},
+                                       target);
     return;
   }
   target.set_features(
       {Halide::Target::NoRuntime, Halide::Target::UserContext, Halide::Target::NoBoundsQuery});
-  std::ifstream file(source);
-  generate(json::parse(file, nullptr, true, /*ignore_comments=*/true), name, target, stem);
+  const ParameterFile file(source);
+  generate(file, library_of(file, name, tuned != nullptr ? read_json(tuned) : json::object()),
+           target, stem);
 }
 
 }  // namespace
 }  // namespace sbcformer::schedules
 
 int main(int argc, char** argv) {
-  if (argc != 5) {
-    std::cerr << "usage: sbcformer-generate PARAMETERS.json|--runtime NAME HALIDE_TARGET FOLDER\n";
+  if (argc != 5 && argc != 6) {
+    std::cerr << "usage: sbcformer-generate PARAMETERS.json|--runtime NAME HALIDE_TARGET FOLDER "
+                 "[TUNED.json]\n";
     return 2;
   }
   try {
-    sbcformer::schedules::run(argv[1], argv[2], Halide::Target(argv[3]), argv[4]);
+    sbcformer::schedules::run(argv[1], argv[2], Halide::Target(argv[3]), argv[4], argv[5]);
     return 0;
   } catch (const Halide::Error& error) {
     std::cerr << error.what() << '\n';

@@ -86,6 +86,7 @@ class Ports {
 
   [[nodiscard]] const std::vector<ImageParam>& buffers() const { return arguments_; }
   [[nodiscard]] const ImageParam& weights() const { return weights_; }
+  [[nodiscard]] Expr rows() const { return rows_; }
   [[nodiscard]] std::vector<Halide::Argument> arguments() const {
     return {arguments_.begin(), arguments_.end()};
   }

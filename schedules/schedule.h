@@ -7,5 +7,7 @@ namespace sbcformer::schedules {
 
 Halide::Pipeline schedule_for_cpu(const Parameters& parameters, Ports& ports);
 Halide::Pipeline schedule_for_gpu(const Parameters& parameters, Ports& ports);
+Halide::Pipeline autoschedule(const Parameters& parameters, Ports& ports,
+                              const Halide::Target& target);
 
 }  // namespace sbcformer::schedules

@@ -24,6 +24,8 @@ Json model_report(const Options& options) try {
               {"variant", model.variant().name},
               {"classes", model.labels().size()},
               {"target", model.target()},
+              {"profile", model.profile().empty() ? Json() : Json(model.profile())},
+              {"threads", model.default_threads()},
               {"multiply_adds", model.multiply_adds()},
               {"packed_bytes", model.packed_bytes()},
               {"labels", model.labels()}};
@@ -56,6 +58,10 @@ void print_model_as_text(const Json& model) {
                          model["multiply_adds"].get<double>() / 1e6,
                          model["packed_bytes"].get<double>() / (1 << 20),
                          text_of(model["target"])));
+  print_line(model["profile"].is_null()
+                 ? "  Not tuned for this machine; 'sbcformer tune' does that"
+                 : fmt::format("  Tuned by {}, with threads={}", text_of(model["profile"]),
+                               model["threads"].get<int>()));
   std::vector<std::string> labels = model["labels"];
   if (labels.size() > kLabelsShown) {
     labels[kLabelsShown] = fmt::format("and {} more", labels.size() - kLabelsShown);

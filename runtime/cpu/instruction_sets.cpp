@@ -84,7 +84,7 @@ class Catalogue {
       const KernelTable& own = precision == Precision::kInt8 ? *each.int8 : *each.fp32;
       if (&own != each.fp32) kernels.insert(kernels.end(), own.kernels.begin(), own.kernels.end());
       tables_.push_back({each.target, own.banding, kernels});
-      sets.push_back({&tables_.back(), each.requirement, each.supported});
+      sets.push_back({&tables_.back(), each.requirement, each.supported, own.target});
     }
   }
 

@@ -12,6 +12,7 @@ struct InstructionSet {
   const KernelTable* table;
   std::string_view requirement;
   bool supported;
+  std::string_view library;  // The generated one that has its matrix products.
 };
 
 // From slowest to fastest. An int8 table has the fp32 kernels too, for the layers that stay in

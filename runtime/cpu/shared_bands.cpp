@@ -55,8 +55,14 @@ bool weights_stay(const Program& program, Interval chain) {
   return floats * kFloatBytes <= program.table->banding.shared_bytes / 2;
 }
 
+// The twin of an fp32 dense_add's kernel, if the target has one.
 const Kernel* accumulating_kernel(const Program& program, const Layer& layer) {
-  return find_kernel(*program.table, "dense_accumulate", layer.shape);
+  const Kernel& own = *layer.kernel;
+  if (own.operation != "dense_add" || layer.is_int8()) return nullptr;
+  const std::string entry =
+      "dense_accumulate" + std::string(own.entry.substr(own.operation.size()));
+  const auto twin = std::ranges::find(program.table->kernels, entry, &Kernel::entry);
+  return twin != program.table->kernels.end() ? &*twin : nullptr;
 }
 
 }  // namespace
@@ -69,7 +75,7 @@ void share_bands(const Program& program, int first, int threads, WorkSplit& spli
   const int band_bytes = weights_stay(program, chain) ? banding.band_bytes : working_bytes(banding);
   const int side = program.layers[chain.end() - 1].shape.side;
   const int bands =
-      std::min(bands_for(program, chain, band_bytes), side / min_rows(program, first));
+      std::clamp(side / min_rows(program, first), 1, bands_for(program, chain, band_bytes));
 
   std::vector<Piece> pieces;
   for (int band = 0; band < bands; ++band) {
@@ -82,11 +88,8 @@ void share_bands(const Program& program, int first, int threads, WorkSplit& spli
 
 bool can_slice(const Program& program, int first) {
   if (first + 1 == std::ssize(program.layers) || program.layers[first].heads() > 0) return false;
-  const Layer& next = program.layers[first + 1];
-  const Kernel* kernel = accumulating_kernel(program, next);
-  // In place, a tile must not overlap the one before it.
-  return next.kernel->operation == "dense_add" && !next.is_int8() && kernel != nullptr &&
-         kernel->panel == next.kernel->panel && kTokenSide % kernel->tile_pixels == 0;
+  return kSliceUnit % program.layers[first].kernel->panel == 0 &&
+         accumulating_kernel(program, program.layers[first + 1]) != nullptr;
 }
 
 void share_slices(const Program& program, int first, int threads, WorkSplit& split) {

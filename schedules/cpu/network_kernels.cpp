@@ -54,6 +54,9 @@ class CpuSchedule {
   // A tile's sums, one panel wide, stay in registers for the whole reduction. Each term then costs
   // panel / lanes weight loads and tile_pixels broadcasts, for their product in multiply-adds.
   void register_tiles(Func consumer) {
+    // A band can be one row of a 14x14 map.
+    if (parameters_["tile_pixels"] > 2 * kTokenSide)
+      throw std::runtime_error("a tile has at most 14 pixels");
     // The last tile overlaps the one before it, so a kernel that works in place needs whole tiles.
     consumer.split(p, tile_, pixel_, parameters_["tile_pixels"], TailStrategy::ShiftInwards)
         .vectorize(c)
@@ -185,8 +188,11 @@ class CpuSchedule {
     const Expr floats =
         op_.product ? weights.dim(1).extent() * panel_width_ : weights.dim(2).stride();
     // 32-bit Arm would call a library to divide integers.
-    const Expr all_steps = Halide::cast<float>(max(steps * tiles_in(pixels), 1));
-    stream(pipeline, weights, Halide::cast<int>(floats * 4 / all_steps) + 1);
+    const int distance = parameters_.value_or("prefetch_distance", 0);
+    const Expr all_steps =
+        Halide::cast<float>(max(distance > 0 ? steps : steps * tiles_in(pixels), 1));
+    stream(pipeline, weights, Halide::cast<int>(floats * 4 / all_steps) + (distance > 0 ? 0 : 1),
+           distance);
   }
 
   // The next head's table arrives while this head's values are mixed.
@@ -196,16 +202,19 @@ class CpuSchedule {
     stream(pipeline, position_bias, kTokens * kPaddedTokens * 4 / steps + 1);
   }
 
-  void stream(Halide::Pipeline& pipeline, const ImageParam& weights, const Expr& bytes_per_step) {
+  void stream(Halide::Pipeline& pipeline, const ImageParam& weights, const Expr& bytes_per_step,
+              int distance = 0) {
     const ImageParam upcoming = ports_.buffer("upcoming", 0);
     if (parameters_["prefetches"] == 0) return;
     stream_weights(pipeline, {.weights = weights,
                               .upcoming = upcoming,
                               .first_panel = op_.output.output_buffer().dim(0).min() / panel_width_,
                               .panel_loop = panel_,
+                              .tile_loop = tile_,
                               .step_loop = step_,
                               .bytes_per_step = bytes_per_step,
-                              .prefetches_per_step = parameters_["prefetches"]});
+                              .prefetches_per_step = parameters_["prefetches"],
+                              .distance = distance});
   }
 
   const Parameters& parameters_;

@@ -14,9 +14,13 @@ struct WeightStream {
   ImageParam upcoming;  // The panel that this thread needs after the kernel's last.
   Expr first_panel;
   Var panel_loop;
+  Var tile_loop;
   RVar step_loop;
   Expr bytes_per_step;
   int prefetches_per_step = 0;
+  // If not zero, each tile instead fetches its own weights into the first-level cache, this many
+  // bytes before it needs them.
+  int distance = 0;
 };
 
 void stream_weights(Halide::Pipeline& pipeline, const WeightStream& stream);

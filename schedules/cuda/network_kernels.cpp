@@ -26,6 +26,26 @@ int runs_of(const Parameters& parameters) {
   return depth / run;
 }
 
+// Most of the wide search's combinations end here, before they cost a compilation.
+void check_product(const Parameters& parameters, int runs, int threads) {
+  constexpr int kMostThreads = 1024;
+  constexpr int kSharedFloats = 48 * 1024 / 4;
+  constexpr int kPreloadedFloats = 160;
+  const int pixels = parameters["tile_pixels"];
+  const int channels = parameters["thread_channels"];
+  const int turns = parameters["turns"];
+  const int taps = parameters.operation.starts_with("convolve") ? kWindowTaps : 1;
+  const int side = parameters.shape.side;
+  const int weights = taps * parameters.shape.depth / parameters["slices"] * channels;
+  if (side * side % pixels != 0 || pixels % parameters["thread_pixels"] != 0 ||
+      (parameters.operation == "expand" && pixels != kTokens) || channels % kVector != 0 ||
+      parameters["panel"] % channels != 0 || runs * taps % turns != 0 || threads > kMostThreads ||
+      parameters["panel"] * pixels * parameters["slices"] > kSharedFloats ||
+      (parameters["preload"] != 0 && (turns > 1 || weights > kPreloadedFloats))) {
+    throw std::runtime_error("the parameters break a rule of docs/gpu.md");
+  }
+}
+
 class GpuSchedule {
  public:
   GpuSchedule(const Parameters& parameters, Ports& ports)
@@ -34,6 +54,7 @@ class GpuSchedule {
         runs_(runs_of(parameters)),
         op_(define_operation(parameters, ports, runs_)),
         threads_(block_threads()) {
+    if (op_.product) check_product(parameters, runs_, threads_);
     for (ImageParam buffer : ports.buffers()) {
       for (int d = 0; d < buffer.dimensions(); ++d) buffer.dim(d).set_min(0);
       const std::string& name = buffer.name();
