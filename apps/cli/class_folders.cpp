@@ -4,14 +4,21 @@
 
 #include "apps/cli/inputs.h"
 #include "runtime/error.h"
+#include "runtime/model/imagenet_classes.h"
 
 namespace sbcformer::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
+// The name itself, unless it is only the WordNet id of a label.
+std::string label_for(const std::string& name, std::span<const std::string> labels) {
+  return std::ranges::count(labels, name) > 0 ? name : imagenet_label_of(name).value_or(name);
+}
+
 std::size_t class_named(const std::string& name, std::span<const std::string> labels) {
-  const auto matches = std::ranges::count(labels, name);
+  const std::string label = label_for(name, labels);
+  const auto matches = std::ranges::count(labels, label);
   if (matches == 0) {
     throw Error("the subfolder '{}' is not among the labels, though others are; see 'info'", name);
   }
@@ -19,7 +26,7 @@ std::size_t class_named(const std::string& name, std::span<const std::string> la
     throw Error("the subfolder '{}' matches {} classes; tell them apart with --labels FILE", name,
                 matches);
   }
-  return std::ranges::find(labels, name) - labels.begin();
+  return std::ranges::find(labels, label) - labels.begin();
 }
 
 }  // namespace
@@ -42,7 +49,11 @@ std::vector<std::string> class_names(const fs::path& root) try {
 ClassFolders::ClassFolders(fs::path root, std::span<const std::string> labels)
     : root_(std::move(root)) {
   const std::vector<std::string> names = class_names(root_);
-  matched_by_name_ = std::ranges::find_first_of(names, labels) != names.end();
+  // A full set of WordNet ids goes by order, which holds however the labels are spelt.
+  matched_by_name_ = std::ranges::any_of(names, [&](const std::string& name) {
+    return std::ranges::count(labels,
+                              names.size() == labels.size() ? name : label_for(name, labels)) > 0;
+  });
   if (!matched_by_name_ && names.size() != labels.size()) {
     throw Error(
         "{}: no subfolder is named after a label, and {} subfolders cannot stand for {} classes in "

@@ -13,8 +13,8 @@ namespace sbcformer::cli {
 // The subfolders, in byte order. Throws Error if there are none, or if a photo lies beside them.
 std::vector<std::string> class_names(const std::filesystem::path& root);
 
-// Subfolders match labels by name. If none does and there is one for each class, they match in
-// byte order, as ImageNet's WordNet ids do.
+// Subfolders match labels by name, or by ImageNet's WordNet id. If no name matches and there is one
+// for each class, they match in byte order.
 class ClassFolders {
  public:
   // Throws Error rather than guess.

@@ -72,6 +72,18 @@ def test_wordnet_ids_match_in_sorted_order(tmp_path: Path) -> None:
     assert "sorted order" in run("eval", *arguments).stderr
 
 
+def test_a_few_wordnet_ids_match_their_labels(tmp_path: Path) -> None:
+    labels = tmp_path / "labels.txt"
+    labels.write_text("tench\n" + "weed\n" * 4 + "golden retriever\n" + "weed\n" * 11)
+    folder = fill(tmp_path / "val", "n02099601", "n02099601", "golden retriever", "n01440764")
+    report = evaluate(folder, "--labels", labels)
+    assert (report["top1"], report["matched_by"]) == (0.75, "name")
+    shutil.rmtree(folder / "golden retriever")
+    assert evaluate(folder, "--labels", labels)["top1"] == 2 / 3
+    result = run("eval", fill(folder, "n01443537"), "--labels", labels, status=1)
+    assert "'n01443537' is not among the labels" in result.stderr
+
+
 def test_a_tie_goes_to_the_lower_class(tmp_path: Path) -> None:
     starter = starter_tensors()
     head = {name: np.zeros_like(starter[name]) for name in ("head.weight", "head.bias")}
