@@ -12,6 +12,7 @@ from command import PLANTS, SAMPLE, STARTER, classify_sample, needs_plants, reco
 from PIL import Image
 from safetensors.numpy import load_file
 from starter import save_starter, starter_tensors
+from test_arm import PI_4, emulated
 
 
 def paint(root, counts, noise=25, seed=0):
@@ -244,3 +245,12 @@ def test_a_bad_output_is_refused_before_any_photo_is_read(tmp_path, photos, name
     assert message in result.stderr
     assert "000.png" not in result.stderr
     assert base.read_bytes() == STARTER.read_bytes()
+
+
+def test_a_board_learns_the_same_head(tmp_path, output):
+    folder = paint(tmp_path / "photos", {"dark": 2, "red": 1})
+    fit(folder, output)
+    fit(folder, tmp_path / "on board", launcher=emulated(*PI_4))
+    expected, found = load_file(output), load_file(tmp_path / "on board")
+    for name in "head.weight", "head.bias":
+        assert found[name] == pytest.approx(expected[name], abs=0.01)
