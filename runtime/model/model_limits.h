@@ -24,7 +24,7 @@ inline constexpr std::uint64_t kMaxPickleBytes = 32 << 20;
 inline constexpr std::size_t kMaxPickleValues = 2'000'000;
 inline constexpr int kMaxPickleDepth = 100;
 // Anything with a longer name is no part of the network, and is passed over.
-inline constexpr std::size_t kMaxNameBytes = 512;
+inline constexpr std::size_t kMaxNameBytes = 256;
 
 // These have to be held in memory: all compressed weights, and one strided tensor. L is 71 MiB.
 inline constexpr std::uint64_t kMaxInflatedBytes = 256 << 20;

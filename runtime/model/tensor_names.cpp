@@ -65,6 +65,7 @@ std::vector<std::string> network_prefixes(const std::vector<std::string>& names)
     if (prefix.empty() || prefix.ends_with('.')) ranked.emplace_back(rank_of(prefix), prefix);
   }
   std::ranges::sort(ranked);
+  ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
   if (ranked.size() > 1 && ranked[0].first == ranked[1].first) {
     throw Error(
         "it holds several networks, such as '{}' and '{}'; save the one that you want alone",
@@ -89,21 +90,24 @@ NetworkNames find_network(const std::vector<std::string_view>& names) {
     network.remark = fmt::format("The weights are those under '{}', not those under '{}'.",
                                  without_dot(prefix), without_dot(prefixes[1]));
   }
-  for (const bool want_aliases : {false, true}) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (!current[i].starts_with(prefix)) continue;
-      std::string name = current[i].substr(prefix.size());
-      const auto* alias = std::ranges::find_if(
-          kAliases, [&](const auto& pair) { return name.starts_with(pair.first); });
-      if ((alias != kAliases.end()) != want_aliases) continue;
-      if (want_aliases) name.replace(0, alias->first.size(), alias->second);
-      const auto [entry, is_new] = network.in_file.emplace(std::move(name), names[i]);
-      if (!is_new && !want_aliases && !prefixes.empty()) {
-        throw Error("the tensors {} and {} both stand for {}", entry->second, names[i],
-                    entry->first);
-      }
+  // A name as it stands beats a renamed one, which beats an alias.
+  std::unordered_map<std::string, std::string_view> renamings;
+  std::unordered_map<std::string, std::string_view> aliases;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!current[i].starts_with(prefix)) continue;
+    std::string name = current[i].substr(prefix.size());
+    const auto* alias = std::ranges::find_if(
+        kAliases, [&](const auto& pair) { return name.starts_with(pair.first); });
+    if (alias != kAliases.end()) {
+      aliases.emplace(name.replace(0, alias->first.size(), alias->second), names[i]);
+    } else if (current[i] == names[i]) {
+      network.in_file.emplace(name, names[i]);
+    } else if (!renamings.emplace(name, names[i]).second) {
+      throw Error("the tensors {} and {} both stand for {}", renamings[name], names[i], name);
     }
   }
+  network.in_file.merge(renamings);
+  network.in_file.merge(aliases);
   return network;
 }
 

@@ -44,7 +44,7 @@ ZipArchive::ZipArchive(const ReadOnlyFile& file)
   }
   for (std::uint64_t i = 0; i < whole.number_entry; ++i) {
     unz_file_info64 info{};
-    std::array<char, kMaxNameBytes> name{};
+    std::array<char, 2 * kMaxNameBytes> name{};  // It begins with the file's own name.
     require((i == 0 || unzGoToNextFile(zip_.get()) == UNZ_OK) &&
             unzGetCurrentFileInfo64(zip_.get(), &info, name.data(), name.size(), nullptr, 0,
                                     nullptr, 0) == UNZ_OK);

@@ -27,6 +27,7 @@ def test_labels_replace_the_models_own(tmp_path: Path, text: str) -> None:
         (b"a\n" * 16 + "é".encode("latin-1"), "line 17 is not UTF-8"),
         (("a\n" * 17).encode("utf-16-le"), "line 1 is not UTF-8"),
         pytest.param(b"a" * 5000, "line 1 is over 4096 bytes", id="long line"),
+        pytest.param((b"a" * 4095 + b"\n") * 4097, "over 16 MiB", id="long file"),
     ],
 )
 def test_bad_labels_are_refused(tmp_path: Path, content: bytes, cause: str) -> None:

@@ -97,6 +97,7 @@ SAVERS = {
         torch.compile(torch.nn.DataParallel(model)).state_dict(), file
     ),
     "module": lambda model, file: torch.save({"model": as_the_authors(model)}, file),
+    "compiled module": lambda model, file: torch.save(torch.compile(model), file),
     "traced": lambda model, file: torch.jit.trace(model, torch.zeros(1, 3, 224, 224)).save(file),
     "without repeats": lambda model, file: save_model(as_the_authors(model), file),
 }
@@ -125,6 +126,7 @@ def test_convert_says_that_it_left_the_moving_average(tmp_path: Path) -> None:
     assert "17 classes" in result.stdout
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_quantised_model_is_refused(tmp_path: Path) -> None:
     tensors = starter().state_dict()
     tensors["head.weight"] = torch.quantize_per_tensor(tensors["head.weight"], 0.1, 0, torch.qint8)

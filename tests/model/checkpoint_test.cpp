@@ -152,8 +152,10 @@ TEST(TensorNames, TheModelBeatsItsCopies) {
   }
 }
 
-TEST(TensorNames, TwoForOneTensorAreRefused) {
-  EXPECT_THROW(find_network({kTelltaleTensor, "head.bias", "module.head.bias"}), Error);
+TEST(TensorNames, OfTwoForOneTensorOnlyAnExactOneWins) {
+  const std::string wrapped = "module." + kTelltale;
+  EXPECT_EQ(find_network({wrapped, kTelltale}).in_file.at(kTelltale), kTelltale);
+  EXPECT_THROW(find_network({wrapped, "_orig_mod.head.bias", "module.head.bias"}), Error);
 }
 
 TEST(ImagenetClasses, HaveOneNameEach) {
