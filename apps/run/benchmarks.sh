@@ -19,6 +19,7 @@ command_cost-model() {
 peers() {
   build "$1"
   need_python .venv-peers peers
+  export SBCFORMER_PROFILE=none # The peers are not tuned for this machine either.
   PYTHONPATH=$root/apps/python:$root/apps/benchmarks exec "$root/.venv-peers/bin/python" -m "${@:2}"
 }
 

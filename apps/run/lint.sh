@@ -6,13 +6,13 @@ command_lint() {
   need_test_tools
   need_packages clang-format clang-tidy shellcheck
   cd "$root" || return
-  clang-format --dry-run --Werror {apps,autotune,generators,runtime,schedules,tests}/**/*.{h,cpp}
+  clang-format --dry-run --Werror {apps,autotune,generators,runtime,schedules,tests}/**/*.{c,h,cpp,hpp}
   shellcheck run .ci/run apps/run/*.sh
   ruff format --check
   ruff check
   mypy
 
-  configure gpu ON
+  cmake --preset gpu -DSBCFORMER_TESTS=ON -DSBCFORMER_PYTHON=ON >/dev/null
   mkdir -p build/lint
   # Clang cannot read GCC's precompiled header.
   sed 's/ -include [^ ]*cmake_pch.hxx//' build/kernels/compile_commands.json \

@@ -29,22 +29,39 @@ test_on_arm() {
   emulate armhf qemu-arm cortex-a9 "$others" "$images"
 }
 
+# test_preset PRESET TARGET [CTEST_OPTION...]
+test_preset() {
+  configure "$1" ON
+  compile "$1" "$2"
+  run_ctest "$1" "${@:3}"
+}
+
+test_the_rest() {
+  test_preset gpu tests
+  test_preset asan tests
+  test_preset tsan tests
+  test_flat_memory
+  test_autotune
+  test_packages
+  test_training
+  "$root/.venv-train/bin/pytest" tests/cli/test_pytorch_checkpoints.py
+}
+
 command_test() {
-  local preset presets=(gpu)
-  case "$*" in
-    '') ;;
-    --full) presets+=(asan tsan) ;;
-    *) usage >&2 && exit 2 ;;
-  esac
+  [[ $* =~ ^(|--full)$ ]] || { usage >&2 && exit 2; }
   need_test_tools
   cd "$root" || return
-  for preset in "${presets[@]}"; do
-    configure "$preset" ON
-    compile "$preset" tests
-    run_ctest "$preset"
-  done
+  export SBCFORMER_BIN=$root/build/release/bin XDG_CACHE_HOME=$root/build/cache
+  unset SBCFORMER_MODEL SBCFORMER_PROFILE
+  cmake --preset release -DSBCFORMER_PYTHON=ON >/dev/null
+  test_preset release tests
+  compile release library_clients sbcformer-qemu-plugin
   test_on_arm "$@"
-  configure release ON
-  compile release sbcformer sbcformer-crop sbcformer-qemu-plugin
-  SBCFORMER_BIN=$root/build/release/bin pytest
+  pytest
+  test_fuzzers
+  if [[ $* == --full ]]; then
+    test_the_rest
+  else
+    test_preset gpu network_tests --tests-regex 'opencl|[Cc]uda'
+  fi
 }
