@@ -34,6 +34,13 @@ bool is_among(std::string_view name, std::span<const std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
 }
 
+// What torch.compile returns is pickled as a call on the module that it wraps.
+const PickleValue* attributes_of(const PickleValue& value) {
+  const bool is_compiled = value.kind == Kind::kObject && value.text == "OptimizedModule" &&
+                           !value.arguments->items.empty();
+  return is_compiled ? value.arguments->items[0] : value.state;
+}
+
 class TensorSearch {
  public:
   explicit TensorSearch(const Pickle& pickle) : closed_(pickle.size()) { visit(pickle.root(), 0); }
@@ -48,7 +55,8 @@ class TensorSearch {
       if (!path_.empty()) found[path_.substr(1)] = &value;
       return;
     }
-    if (closed_[value.index] || (value.items.empty() && value.state == nullptr)) return;
+    const PickleValue* attributes = attributes_of(value);
+    if (closed_[value.index] || (value.items.empty() && attributes == nullptr)) return;
     if (depth >= kMaxPickleDepth) {
       throw Error("its pickle nests deeper than the limit of {} levels", kMaxPickleDepth);
     }
@@ -70,7 +78,7 @@ class TensorSearch {
         if (key.kind == Kind::kText) visit_child(key.text, *value.items[i + 1], depth);
       }
     }
-    if (value.state != nullptr) visit(*value.state, depth + 1);
+    if (attributes != nullptr) visit(*attributes, depth + 1);
     closed_[value.index] = tensors_ == tensors_before;
   }
 
