@@ -33,9 +33,10 @@ if(NOT SBCFORMER_PREBUILT_KERNELS)
   list(TRANSFORM stems APPEND ".a" OUTPUT_VARIABLE archives)
   list(TRANSFORM stems APPEND ".cpp" OUTPUT_VARIABLE tables)
   list(POP_FRONT tables) # Halide's runtime has none.
+  list(TRANSFORM tables REPLACE "cpp$" h OUTPUT_VARIABLE headers)
   add_custom_target(generate_kernels
     COMMAND "${CMAKE_COMMAND}" --build "${SBCFORMER_KERNEL_DIR}" --target ${libraries}
-    BYPRODUCTS ${archives} ${tables}
+    BYPRODUCTS ${archives} ${headers} ${tables}
     USES_TERMINAL VERBATIM)
 endif()
 

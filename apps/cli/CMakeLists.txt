@@ -6,7 +6,7 @@ find_package(Threads REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sbcformer ${sources})
 target_link_libraries(sbcformer PRIVATE
-  sbcformer_golden sbcformer_image sbcformer_runtime $<TARGET_NAME_IF_EXISTS:sbcformer_tuner>
+  sbcformer_golden sbcformer_image sbcformer_runtime sbcformer_tuner
   CLI11::CLI11 Eigen3::Eigen nlohmann_json::nlohmann_json Threads::Threads)
 # Nothing here is hot, and the parsers' templates are slow to optimise.
 target_compile_options(sbcformer PRIVATE -O1)
