@@ -124,28 +124,30 @@ bool Search::improve_kernels(const std::vector<Group>& groups) {
 }
 
 // One choice changes what is best for the others. When nothing helps, one more pass looks closer.
-void Search::improve_all(const Banding& built_in, int cores) {
-  // The first trial also shows how long one takes.
+Tuning Search::improve_all(const Banding& built_in, int cores) {
   if (best_ != Tuning{}) take_best_of({{Tuning{}, "the built-in schedules"}});
+  Tuning baseline = best_;
   for (int fruitless = 0; fruitless < 2 && !ran_out_;) {
-    bool improved = cores > 0 && improve_threads(cores);
-    improved |= improve_kernels(groups_by_shape(bench_.layers(best_)));
+    bool improved = improve_kernels(groups_by_shape(bench_.layers(best_)));
     improved |= improve_banding(built_in);
+    // Last, because a trial on few threads is slow.
+    improved |= cores > 0 && improve_threads(cores);
     if (!improved && ++fruitless == 1) options_.trial_seconds *= 2;
   }
+  return baseline;
 }
 
 Comparison Search::finish(const Tuning& baseline, const Tuning& before) {
-  if (best_ != baseline && !(fits(kConfirmations + 1) && confirm(baseline, best_, "the result"))) {
+  if (best_ != baseline && fits(kConfirmations + 1) && !confirm(baseline, best_, "the result")) {
     best_ = baseline;
-    options_.on_outcome("no gain over the built-in schedules was confirmed");
+    options_.on_outcome("the last check confirms no gain");
   }
   return run({.before = before, .after = best_, .by_layer = true, .fresh = true}, "each layer");
 }
 
 // Trials vary, so one is kept in hand.
 bool Search::fits(int trials) {
-  const double each = std::max(longest_trial_, options_.trial_seconds);
+  const double each = std::max(std::ranges::max(recent_trials_), options_.trial_seconds);
   const bool enough = options_.elapsed() + (trials + 1) * each < options_.budget_seconds;
   ran_out_ |= !enough;
   return enough;
@@ -161,7 +163,7 @@ Comparison Search::run(Trial trial, const std::string& what) {
   trial.seconds = options_.trial_seconds;
   const double start = options_.elapsed();
   Comparison result = bench_.compare(trial);
-  longest_trial_ = std::max(longest_trial_, options_.elapsed() - start);
+  recent_trials_.at(trials_++ % recent_trials_.size()) = options_.elapsed() - start;
   return result;
 }
 

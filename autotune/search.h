@@ -2,6 +2,7 @@
 // it only by one that makes the whole network faster in fresh confirming runs.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <limits>
 #include <span>
@@ -46,10 +47,11 @@ class Search {
 
   // All of those in turn, with the kernels that are built in, for as long as it helps. Zero `cores`
   // leaves the threads as they are.
-  void improve_all(const Banding& built_in, int cores);
+  // Returns the baseline: the start, or the built-in schedules if they are faster.
+  Tuning improve_all(const Banding& built_in, int cores);
 
-  // Falls back on `baseline` unless the best is confirmed to beat it. Then times it by layer
-  // against `before`.
+  // Falls back on `baseline` if a last check does not confirm that the best beats it. Then times it
+  // by layer against `before`.
   Comparison finish(const Tuning& baseline, const Tuning& before);
 
   [[nodiscard]] const Tuning& best() const { return best_; }
@@ -76,7 +78,8 @@ class Search {
   Bench& bench_;
   Tuning best_;
   Options options_;
-  double longest_trial_ = 0;
+  std::array<double, 3> recent_trials_{};  // In seconds.
+  std::size_t trials_ = 0;
   double confirmed_ratio_ = 1;
   bool ran_out_ = false;
 };

@@ -91,15 +91,19 @@ ExitStatus tune(const Options& options) {
       !saved.warning.empty() && fs::exists(file) && (others.empty() || others.contains(key))) {
     print_message(saved.warning);
   }
-  Search search(*bench, saved.tuning, search_options(options, stopwatch));
-  search.improve_all(target.table->banding, options.threads_given ? 0 : options.threads);
-  const Comparison times = search.finish({}, saved.tuning);
+  Tuning start = saved.tuning;
+  if (options.threads_given) start.threads = 0;
+  Search search(*bench, start, search_options(options, stopwatch));
+  const Tuning baseline =
+      search.improve_all(target.table->banding, options.threads_given ? 0 : options.threads);
+  const Comparison times = search.finish(baseline, start);
   show_status("");
   if (!times.fault.empty())
     throw Error("nothing is saved, as the last check failed: {}", times.fault);
 
   Profile profile = profile_to_update(file);
   profile.tunings[key] = search.best();
+  if (options.threads_given) profile.tunings[key].threads = saved.tuning.threads;
   output.write(format_profile(profile));
   output.commit();
 
@@ -118,9 +122,8 @@ ExitStatus tune(const Options& options) {
         for (const Json& layer : whole["layers"]) table.print_row(layer);
       });
   print_message(fmt::format(
-      "saved in {}{}{}", file.string(),
-      search.best() == Tuning{} ? "; nothing was faster than the built-in schedules" : "",
-      search.ran_out() ? "; a larger --budget would try more" : ""));
+      "saved in {}{}{}", file.string(), search.best() == start ? "; nothing faster was found" : "",
+      search.ran_out() ? "; time ran out, and a larger --budget would try more" : ""));
   return ExitStatus::kSuccess;
 }
 

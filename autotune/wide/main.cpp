@@ -42,6 +42,8 @@ int run(int argc, char** argv) {
   app.add_option("--output", options.output, "The winners' folder (default: schedules/tuned)")
       ->check(CLI::ExistingDirectory);
   app.add_flag("--adams2019", adams, "Only compare our schedules with Halide's autoscheduler");
+  // The build's winners serve all variants, and must not be replaced by one variant's unasked.
+  app.get_option("--variant")->needs("--output");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -167,17 +167,18 @@ void search_library(const Workshop& workshop, const Greeting& device, const Job&
   show_status("");
   fmt::print("{}: before is the hand-written parameters\n{}\n", job.library.name,
              layer_table(bench.layers(wide.by_hand()), bench.layers(search.best()), times));
-  if (search.best() == Tuning{}) {
-    say("nothing beats the present build, so " + path.string() + " is not written");
-  } else {
-    output.write(fmt::format(
-        "// Written by ./run autotune: {:.1f}% faster than the hand-written entries for {}, with\n"
-        "// threads={} on {}.\n{}",
-        100 * -std::expm1(times.log_ratio), fmt::join(job.variants, ", "), job.threads,
-        json(device.cpu).dump(), wide.winners(search.best())));
-    output.commit();
-    say("wrote " + path.string() + ", which the next build uses");
-  }
+  const bool gained = search.best() != Tuning{};
+  if (!gained && std::filesystem::exists(path)) return say("nothing beats the present build");
+  // With no winners, the file records that the search was made.
+  output.write(
+      fmt::format("// Written by ./run autotune for {}, with threads={} on {}:\n// {} than the "
+                  "hand-written entries.\n{}",
+                  fmt::join(job.variants, ", "), job.threads, json(device.cpu).dump(),
+                  gained ? fmt::format("{:.1f}% faster", 100 * -std::expm1(times.log_ratio))
+                         : "nothing is faster",
+                  wide.winners(gained ? search.best() : wide.start())));
+  output.commit();
+  say("wrote " + path.string());
 }
 
 }  // namespace sbcformer::autotune

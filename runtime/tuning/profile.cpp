@@ -10,20 +10,20 @@ using nlohmann::json;
 constexpr const char* kVersionKey = "sbcformer_profile";
 constexpr int kVersion = 1;
 
-json parse(std::string_view text, bool throws) {
+json parse(std::string_view text) {
   const auto limit_depth = [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
     constexpr int kMaxDepth = 16;
     if (depth > kMaxDepth) throw Error("it is nested more than {} deep", kMaxDepth);
     return true;
   };
-  return json::parse(text, limit_depth, throws);
+  return json::parse(text, limit_depth);
 }
 
 }  // namespace
 
 Profile parse_profile(std::string_view text) try {
   if (text.size() > kMaxProfileBytes) throw Error("it is larger than 1 MiB");
-  const json file = parse(text, true);
+  const json file = parse(text);
   if (!file.contains(kVersionKey)) throw Error("it is not a tuning profile");
   if (const int version = count_at(file, kVersionKey); version != kVersion)
     throw Error("it has format version {}, and this build reads {}", version, kVersion);
@@ -44,9 +44,9 @@ std::string format_profile(const Profile& profile) {
 }
 
 bool may_be_profile(std::string_view text) {
-  if (text.size() > kMaxProfileBytes) return false;
-  if (text.empty() || text.find(kVersionKey) != std::string_view::npos) return true;
-  return text.starts_with('{') && parse(text, false).is_discarded();
+  const std::string key = fmt::format("\"{}\":", kVersionKey);
+  return text.empty() ||
+         (text.size() <= kMaxProfileBytes && text.find(key) != std::string_view::npos);
 }
 
 }  // namespace sbcformer

@@ -106,12 +106,16 @@ def test_an_interrupted_search_over_ssh_goes_on(board, tmp_path):
     assert "rejected attend" in second.stderr
     assert "all of XS" in second.stdout
     assert not journal.exists()
+    written = (tmp_path / "sse41.json").read_text().splitlines()
+    assert "kernels" in json.loads("".join(line for line in written if not line.startswith("//")))
     wait_for(lambda: not list(board.iterdir()))
 
 
 def test_a_board_that_cannot_be_reached_is_named(board, tmp_path):
     (tmp_path / "user.pub").write_text("")
-    result = subprocess.run([*AUTOTUNE, "--on", "board"], capture_output=True, text=True)
+    result = subprocess.run(
+        [*arguments(tmp_path, []), "--on", "board"], capture_output=True, text=True
+    )
     assert result.returncode == 1
     assert "ssh cannot reach board" in result.stderr
 

@@ -129,7 +129,7 @@ def test_classifying_needs_no_home(home):
 
 
 @pytest.mark.parametrize(
-    "content", [STARTER.read_bytes()[:5000], b'{"mine": 1}', b"notes\n"], ids=range(3)
+    "content", [STARTER.read_bytes()[:5000], b'{"a": 1}\n{"a": 2}\n', b"notes\n"], ids=range(3)
 )
 def test_tune_overwrites_nothing_else(tmp_path, content):
     file = tmp_path / "precious"

@@ -37,7 +37,7 @@ class Simulation : public Bench {
 
   Comparison compare(const Trial& trial) override {
     constexpr double kNoise = 0.004;
-    now += std::max(trial.seconds, 0.3);
+    now += std::max(trial.seconds, least_trial * (trial.after.threads == 1 ? 2.5 : 1));
     if (kernel_of(trial.after, 3) == wrong_kernel) return {.fault = "wrong"};
     std::normal_distribution<double> noise(0, kNoise);
     Comparison result{
@@ -65,8 +65,7 @@ class Simulation : public Bench {
                    .budget_seconds = budget,
                    .elapsed = [this] { return now; },
                    .on_outcome = [this](const std::string& what) { outcomes.push_back(what); }});
-    search.improve_all(kBuiltIn, kCores);
-    search.finish({}, start);
+    search.finish(search.improve_all(kBuiltIn, kCores), start);
     return search.best();
   }
 
@@ -82,6 +81,7 @@ class Simulation : public Bench {
   int best_threads = kCores;
   double best_band_bytes = kBuiltIn.band_bytes;
   int wrong_kernel = -1;
+  double least_trial = 0.3;
   double now = 0;
   std::vector<std::string> outcomes;
 
@@ -128,14 +128,27 @@ TEST(Search, FindsTheWrongKernelAndKeepsTheGainsBesideIt) {
 }
 
 TEST(Search, KeepsItsBudget) {
-  for (const double budget : {1.0, 2.0, 3.3, 5.0, 10.0, 20.0, 60.0, 600.0}) {
+  for (const double budget : {2.0, 3.3, 5.0, 10.0, 20.0, 60.0, 600.0}) {
     for (unsigned seed = 0; seed < 20; ++seed) {
       Simulation machine(seed, 0.7, 1.4);
       const Tuning best = machine.search_from({.threads = 1}, budget);
       EXPECT_LE(machine.now, budget) << seed;
-      EXPECT_LE(machine.total(best), machine.total({})) << budget << " s, seed " << seed;
+      EXPECT_LE(machine.total(best), machine.total({.threads = 1}))
+          << budget << " s, seed " << seed;
     }
   }
+}
+
+TEST(Search, KeepsASavedTuningThatItHasNoTimeToJudge) {
+  const Tuning saved{.threads = 3};
+  EXPECT_EQ(Simulation(1, 0.7, 1.4).search_from(saved, 1), saved);
+}
+
+TEST(Search, ReachesTheBandingOnASlowBoard) {
+  Simulation machine(1, 0.7, 1.4);
+  machine.least_trial = 1.4;
+  machine.best_band_bytes = 1 << 18;
+  EXPECT_EQ(machine.search_from({}, 60).banding.value_or(kBuiltIn).band_bytes, 1 << 18);
 }
 
 }  // namespace
