@@ -35,7 +35,7 @@ int run(int argc, char** argv) {
   app.add_option("--threads", job.threads, "Default: the device's cores")
       ->check(CLI::Range(1, 256));
   app.add_option("--trial-seconds", options.trial_seconds, "For each comparison")
-      ->check(CLI::Range(0, 600))
+      ->check(CLI::Range(0.0, 600.0))
       ->capture_default_str();
   app.add_option("--rounds", options.rounds, "A file in place of the parameter file's \"search\"")
       ->check(CLI::ExistingFile);
