@@ -7,26 +7,16 @@
 #include "apps/cli/escape.h"
 #include "apps/cli/labels_file.h"
 #include "apps/cli/output.h"
+#include "apps/cli/output_guard.h"
 #include "runtime/error.h"
 #include "runtime/model.h"
 #include "runtime/model/model_file.h"
 #include "runtime/tensor_table.h"
 
 namespace sbcformer::cli {
-namespace {
-
-void refuse_to_replace(const std::string& input, const std::string& output) {
-  std::error_code absent;
-  if (std::filesystem::equivalent(input, output, absent)) {
-    throw Error("{}: the output would replace this input; give it another name", input);
-  }
-}
-
-}  // namespace
 
 ExitStatus convert(const Options& options) {
-  refuse_to_replace(options.checkpoint, options.output);
-  refuse_to_replace(options.labels, options.output);
+  refuse_to_replace({options.checkpoint, options.labels}, options.output);
   AtomicFile file(options.output);
   std::unique_ptr<TensorSource> tensors;
   std::vector<std::string> labels;

@@ -122,7 +122,7 @@ ExitStatus eval(const Options& options) {
   const ChosenModel chosen = choose_model(options);
   const std::vector<std::string> labels = choose_labels(*chosen.model, options);
   const ClassFolders folders(options.folder, labels);
-  refuse_to_replace(chosen, options.report);
+  refuse_to_replace({chosen.file, options.labels}, options.report);
   std::optional<AtomicFile> page;
   if (!options.report.empty()) page.emplace(options.report);
   if (options.format == Format::kText) print_line(describe(chosen, options));

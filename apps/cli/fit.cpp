@@ -164,7 +164,7 @@ ExitStatus fit(const Options& options) {
   const ClassFolders folders(options.folder, labels);
   const ChosenModel chosen = choose_model(options);
   const std::unique_ptr<TensorSource> backbone = open_model_file(chosen.file);
-  refuse_to_replace(chosen, options.output);
+  refuse_to_replace({chosen.file}, options.output);
   AtomicFile output(options.output);
   if (options.format == Format::kText) print_line(describe(chosen, options));
 

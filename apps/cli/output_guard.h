@@ -1,17 +1,18 @@
-// Keeps a command's output from destroying the model that it reads.
+// Keeps a command from writing over a file that it reads.
 #pragma once
 
 #include <filesystem>
 
-#include "apps/cli/model_choice.h"
 #include "runtime/error.h"
 
 namespace sbcformer::cli {
 
-inline void refuse_to_replace(const ChosenModel& chosen, const std::filesystem::path& output) {
-  std::error_code absent;
-  if (std::filesystem::equivalent(chosen.file, output, absent)) {
-    throw Error("{}: this is the model being read; choose another name", output.string());
+inline void refuse_to_replace(std::initializer_list<std::filesystem::path> inputs,
+                              const std::filesystem::path& output) {
+  for (const std::filesystem::path& input : inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input, output, absent))
+      throw Error("{}: the output would replace this input; give it another name", input.string());
   }
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/cpu/thread_pool.h"
 
 #include <chrono>
+#include <csignal>
 
 #include "runtime/error.h"
 
@@ -21,10 +22,29 @@ bool spin_until(const Condition& condition) {
   return false;
 }
 
+// New threads inherit the mask. The host's signals are for its own threads, which may wait for
+// them.
+class BlockSignals {
+ public:
+  BlockSignals() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+  }
+  BlockSignals(const BlockSignals&) = delete;
+  BlockSignals& operator=(const BlockSignals&) = delete;
+  ~BlockSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
 }  // namespace
 
 ThreadPool::ThreadPool(int threads, int phases, Job job)
     : phases_(phases), job_(std::move(job)), next_ticket_(threads) {
+  const BlockSignals blocked;
   try {
     for (int thread = 1; thread < threads; ++thread)
       workers_.emplace_back(&ThreadPool::serve, this, thread);

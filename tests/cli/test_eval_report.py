@@ -133,7 +133,8 @@ def test_a_page_without_mistakes_or_without_photos(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("absent/out.html", "cannot write"), ("model", "the model being read")]
+    ("name", "message"),
+    [("absent/out.html", "cannot write"), ("model", "would replace this input")],
 )
 def test_a_bad_destination_is_refused_at_once(tmp_path, name, message):
     model = shutil.copy(STARTER, tmp_path / "model")

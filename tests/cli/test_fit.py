@@ -232,8 +232,8 @@ def test_a_bad_folder_is_refused_and_the_old_output_stays(tmp_path, output, file
     [
         ("absent/my.safetensors", "cannot write"),
         ("photos", "cannot write"),
-        ("base", "the model being read"),
-        ("link", "the model being read"),
+        ("base", "would replace this input"),
+        ("link", "would replace this input"),
     ],
 )
 def test_a_bad_output_is_refused_before_any_photo_is_read(tmp_path, photos, name, message):

@@ -38,3 +38,14 @@ def test_bad_labels_are_refused(tmp_path: Path, content: bytes, cause: str) -> N
 @pytest.mark.parametrize(("name", "cause"), [("absent", "No such file"), (".", "Is a directory")])
 def test_unreadable_labels_are_refused(tmp_path: Path, name: str, cause: str) -> None:
     assert cause in run("classify", SAMPLE, "--labels", tmp_path / name, status=1).stderr
+
+
+def test_a_report_does_not_replace_the_labels(tmp_path):
+    labels = tmp_path / "labels.txt"
+    text = "".join(f"class{index}\n" for index in range(17))
+    labels.write_text(text)
+    (tmp_path / "photos/class0").mkdir(parents=True)
+    (tmp_path / "photos/class0/a.jpg").write_bytes(SAMPLE.read_bytes())
+    result = run("eval", tmp_path / "photos", "--labels", labels, "--report", labels, status=1)
+    assert "would replace this input" in result.stderr
+    assert labels.read_text() == text

@@ -94,7 +94,25 @@ def test_frames_are_not_copied(classifier):
         assert peak_kibibytes() - before < 15_000, view.strides  # A copy is 35,000.
 
 
-@pytest.mark.parametrize("mode", Image.MODES)
+@pytest.mark.parametrize("mode", ["I", "F"])
+def test_a_mode_without_a_range_is_refused(classifier, mode):
+    with pytest.raises(ValueError, match="which value is white"):
+        classifier.logits(Image.new(mode, (40, 30)))
+
+
+def test_a_deep_pgm_keeps_its_high_byte(classifier):
+    file = b"P5 301 263 65535 " + np.repeat(RGB[..., 1], 2).tobytes()
+    assert_array_equal(
+        classifier.logits(Image.open(io.BytesIO(file))), classifier.logits(RGB[..., 1])
+    )
+
+
+def test_a_cut_off_pillow_image_is_our_error(classifier):
+    with pytest.raises(sbcformer.Error, match="truncated"):
+        classifier.logits(Image.open(io.BytesIO(Path(PHOTO).read_bytes()[:-2000])))
+
+
+@pytest.mark.parametrize("mode", [mode for mode in Image.MODES if mode not in ("I", "F")])
 def test_any_pillow_mode(classifier, mode):
     size = len(Image.new(mode, (40, 30)).tobytes())
     image = Image.frombytes(mode, (40, 30), np.random.default_rng(1).bytes(size))

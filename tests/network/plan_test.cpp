@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 #include <map>
 #include <thread>
@@ -102,6 +103,23 @@ TEST(Arena, KeepsLiveMapsApartAndReusesDeadOnes) {
   EXPECT_EQ(overwritten, 0);
   // The stem's first two maps are the most that is ever alive.
   EXPECT_EQ(arena.bytes(), sizeof(float) * (112 * 112 * 32 + 56 * 56 * 64));
+}
+
+TEST(ThreadPool, LeavesSignalsToTheHost) {
+  const auto is_blocked = [] {
+    sigset_t mask;
+    pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+    return sigismember(&mask, SIGTERM) == 1;
+  };
+  std::atomic<int> begun = 0;
+  std::atomic<int> blocked = 0;
+  ThreadPool pool(2, 1, [&](int /*phase*/, int /*task*/) {
+    for (++begun; begun < 2;) std::this_thread::yield();  // So each thread takes one task.
+    blocked += static_cast<int>(is_blocked());
+  });
+  pool.run(1);
+  EXPECT_EQ(blocked, 1);
+  EXPECT_FALSE(is_blocked());
 }
 
 TEST(ThreadPool, RunsEveryTaskOnceAndPhasesInOrder) {

@@ -59,9 +59,7 @@ class Classifier:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be None or at least 1, not {threads}")
         self.file = (default_model_file() if model is None else Path(model)).absolute()
-        self._profile = (
-            profile if profile is None or profile == "none" else Path(profile).absolute()
-        )
+        self._profile = profile if not profile or profile == "none" else Path(profile).absolute()
         self._arguments = (self.file, threads, precision, target)
         self._model = Model(self.file, target, precision == "int8", self._profile or "")
         if warning := self._model.warning():

@@ -6,17 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ._native import Error
+
 _ORIENTATION_TAG = 0x0112
 _STRIP_PIXELS = 65536
 
 
 def pixels_of(image: Image.Image) -> NDArray[np.uint8]:
-    image.load()
+    try:
+        image.load()
+    except OSError as error:
+        raise Error(str(error)) from error
     if 0 in image.size:
         raise ValueError("the image is empty")
-    # Pillow would clip 16-bit grey at 255. Before 10.3 it opens such a PNG in mode I.
-    if image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PNG"):
+    # Pillow would clip 16-bit grey at 255. It opens such a PGM in mode I, and before 10.3 a PNG.
+    if image.mode.startswith("I;16") or (image.mode == "I" and image.format in ("PNG", "PPM")):
         return (np.asarray(image) >> 8).astype(np.uint8)[..., np.newaxis]
+    if image.mode in ("I", "F"):
+        raise ValueError(f"mode {image.mode} does not say which value is white; scale it to mode L")
     if image.mode == "La":
         image = image.convert("LA")
     if image.mode not in ("L", "RGB", "RGBA", "RGBX"):
