@@ -41,6 +41,7 @@ Model::State::State(const TensorSource& tensors, std::string_view target_name,
                     Precision chosen_precision, const std::filesystem::path& profile)
     : variant(variant_of(tensors)),
       labels(tensors.labels()),
+      remark(tensors.remark()),
       precision(chosen_precision),
       target(usable_target(target_name, precision)),
       saved(find_tuning(profile, tuning_key(variant, *target.table, precision), *target.table)),
@@ -74,6 +75,10 @@ const std::vector<std::string>& Model::labels() const {
 
 const Variant& Model::variant() const {
   return state_->variant;
+}
+
+const std::string& Model::remark() const {
+  return state_->remark;
 }
 
 std::string_view Model::variant_name() const {

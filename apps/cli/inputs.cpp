@@ -32,10 +32,15 @@ bool has_extension(const fs::path& file, std::span<const char* const> extensions
 
 // Not for formats that are only named, since a camera's raw files look like TIFF.
 bool begins_as_image(const fs::path& file) {
-  std::string start(kSignatureBytes, '\0');
+  constexpr std::size_t kStartBytes = 4096;  // Room for a PNM's comments.
+  std::string start(kStartBytes, '\0');
   std::ifstream stream(file, std::ios::binary);
-  start.resize(stream.read(start.data(), kSignatureBytes).gcount());
-  return support_for(as_bytes(start)) == Support::kDecoded;
+  start.resize(stream.read(start.data(), kStartBytes).gcount());
+  if (support_for(as_bytes(start)) != Support::kDecoded) return false;
+  // Text can begin with a signature too. Every header but a PNM's has a zero byte, and text has
+  // none.
+  return start.starts_with('P') ? has_pnm_header(as_bytes(start))
+                                : start.find('\0') != std::string::npos;
 }
 
 bool is_wanted(const fs::directory_entry& entry) {

@@ -1,6 +1,5 @@
 #include "apps/cli/labels_file.h"
 
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <string_view>
@@ -13,7 +12,7 @@ namespace sbcformer::cli {
 namespace {
 
 constexpr std::size_t kMaxLineBytes = 4096;
-constexpr std::streamsize kMaxFileBytes = 16 << 20;
+constexpr std::size_t kMaxFileBytes = 16 << 20;
 
 std::string_view trim(std::string_view line) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -24,19 +23,41 @@ std::string_view trim(std::string_view line) {
   return line.substr(first, line.find_last_not_of(kSpace) + 1 - first);
 }
 
+std::string read_text(const std::string& file) {
+  std::ifstream stream(file);
+  std::string text;
+  for (char next = 0; stream.get(next); text += next) {
+    if (text.size() == kMaxFileBytes)
+      throw Error("{}: it is over {} MiB long", file, kMaxFileBytes >> 20);
+  }
+  if (!stream.eof() || stream.bad())
+    throw Error("{}: {}", file, std::generic_category().message(errno));
+  return text;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  // The first is a CRLF that was converted again.
+  for (const std::string_view end : {"\r\r\n", "\r\n", "\n\r", "\r", "\n"}) {
+    if (!text.starts_with(end)) continue;
+    text.remove_prefix(end.size());
+    break;
+  }
+  return line;
+}
+
 }  // namespace
 
 std::vector<std::string> read_labels(const std::string& file, std::size_t classes) {
-  std::ifstream stream(file);
+  const std::string text = read_text(file);
   std::vector<std::string> labels;
-  std::array<char, kMaxLineBytes + 1> buffer{};
   std::size_t number = 1;
   std::size_t names = 0;
-  std::streamsize bytes = 0;
-  for (; stream.getline(buffer.data(), buffer.size()); ++number) {
-    bytes += stream.gcount();
-    if (bytes > kMaxFileBytes) throw Error("{}: it is over {} MiB long", file, kMaxFileBytes >> 20);
-    const std::string_view line(buffer.data(), stream.gcount() - (stream.eof() ? 0 : 1));
+  for (std::string_view rest = text; !rest.empty(); ++number) {
+    const std::string_view line = take_line(rest);
+    if (line.size() > kMaxLineBytes)
+      throw Error("{}: line {} is over {} bytes long", file, number, kMaxLineBytes);
     if (!is_utf8(line) || line.find('\0') != std::string_view::npos) {
       throw Error("{}: line {} is not UTF-8 text; save the file as UTF-8", file, number);
     }
@@ -46,10 +67,6 @@ std::vector<std::string> read_labels(const std::string& file, std::size_t classe
     }
     if (names <= classes) labels.emplace_back(trim(line));
   }
-  if (!stream.is_open() || stream.bad()) {
-    throw Error("{}: {}", file, std::generic_category().message(errno));
-  }
-  if (!stream.eof()) throw Error("{}: line {} is over {} bytes long", file, number, kMaxLineBytes);
   if (names != classes) {
     throw Error("{}: the model has {} classes, one a line, but the file names {}", file, classes,
                 names);

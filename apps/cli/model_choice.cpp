@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "apps/cli/escape.h"
 #include "apps/cli/labels_file.h"
@@ -40,6 +41,9 @@ ChosenModel load(const Options& options) {
 
 ChosenModel choose_model(const Options& options) {
   ChosenModel chosen = load(options);
+  static std::string last_remark;  // A command may load its file once for each precision.
+  const std::string& remark = chosen.model->remark();
+  if (std::exchange(last_remark, remark) != remark && !remark.empty()) print_message(remark);
   if (!chosen.model->profile_warning().empty()) print_message(chosen.model->profile_warning());
   return chosen;
 }

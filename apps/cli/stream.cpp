@@ -12,6 +12,7 @@
 
 #include "apps/cli/stream_events.h"
 #include "runtime/error.h"
+#include "runtime/image/format.h"
 #include "runtime/image/frame_splitter.h"
 
 namespace sbcformer::cli {
@@ -53,6 +54,7 @@ class Stream {
       if (const auto left = delay(); left && *left <= 0s) start_work();
     }
     if (work_.valid()) finish_work();
+    if (ended_ && waiting_.empty() && counts_.classified == 0) explain_lack_of_frames();
     counts_.dropped = frames_ - counts_.classified - counts_.damaged;
     return counts_;
   }
@@ -64,6 +66,12 @@ class Stream {
     return waiting_.front().damage.empty() ? turn_ - Clock::now() : 0s;
   }
 
+  void explain_lack_of_frames() const {
+    // Even after damaged frames: in a long video, some bytes look like a JPEG's start by chance.
+    if (!splitter_.container().empty()) throw needs_ffmpeg(splitter_.container());
+    if (frames_ == 0) throw Error("standard input ended without an image or an MJPEG frame");
+  }
+
   void read_input() {
     const ssize_t count = read(STDIN_FILENO, chunk_.data(), chunk_.size());
     if (count > 0) return splitter_.feed(std::span(chunk_).first(count));
@@ -71,7 +79,6 @@ class Stream {
     if (count < 0) throw unreadable();
     ended_ = true;
     splitter_.finish();
-    if (frames_ == 0) throw Error("standard input ended without an image or an MJPEG frame");
   }
 
   void arrive(Bytes bytes, std::string_view damage) {

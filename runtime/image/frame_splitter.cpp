@@ -73,13 +73,17 @@ bool FrameSplitter::step() {
 
 bool FrameSplitter::identify() {
   if (buffer_.size() < kSignatureBytes && !finished_) return false;
-  // What rpicam-vid writes unless it is told otherwise. Padding has no header after these bytes.
-  if (buffer_.starts_with("\0\0\0\1"sv) && buffer_[4] != 0) {
+  // What rpicam-vid writes unless it is told otherwise. Padding and Huffman tables have these bytes
+  // too, but go on with a small number. Of those, 9 is H.264's access unit delimiter.
+  if (buffer_.starts_with("\0\0\0\1"sv) && ((buffer_[4] & 0xe0) != 0 || buffer_[4] == 9)) {
     throw Error("the stream looks like H.264 or H.265; ask the camera for MJPEG (--codec mjpeg)");
   }
   const bool one_image =
       !buffer_.starts_with(kJpegStart) && support_for(as_bytes(buffer_)) != Support::kUnknown;
   if (one_image) decoder_for(as_bytes(buffer_));  // Refuses one that cannot be decoded.
+  if (!one_image) container_ = video_container(as_bytes(buffer_));
+  // Its packets would break up even JPEG frames.
+  if (container_ == kTransportStream) throw needs_ffmpeg(container_);
   state_ = one_image ? State::kOneImage : State::kBetweenFrames;
   return true;
 }
@@ -102,6 +106,7 @@ bool FrameSplitter::find_frame() {
   const std::size_t marker = std::min(buffer_.find(kMarker, start_), buffer_.size());
   skipped_ += marker - std::exchange(start_, marker);
   if (skipped_ > max_bytes_) {
+    if (!container_.empty()) throw needs_ffmpeg(container_);
     throw Error("there is no JPEG frame in {} MB of the stream", max_bytes_ / 1'000'000);
   }
   const std::string_view next = std::string_view(buffer_).substr(start_, kLookAhead);

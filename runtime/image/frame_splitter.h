@@ -27,6 +27,9 @@ class FrameSplitter {
   void feed(Bytes bytes);
   void finish();
 
+  // Of the video that the stream began as, or empty. Its frames may well be JPEGs.
+  [[nodiscard]] std::string_view container() const { return container_; }
+
  private:
   enum class State { kUnknown, kOneImage, kBetweenFrames, kInFrame, kAfterSegment };
 
@@ -48,12 +51,13 @@ class FrameSplitter {
   State state_ = State::kUnknown;
   bool finished_ = false;
   std::string buffer_;
-  std::size_t start_ = 0;    // In the buffer: the frame's start, or what is not yet skipped.
-  std::size_t at_ = 0;       // In the frame: the next byte to look at.
-  std::size_t segment_ = 0;  // In the frame: the last segment's marker.
-  std::size_t skipped_ = 0;  // Since the last frame.
-  bool scanning_ = false;    // Whether the frame's pixel data has begun.
-  bool loss_reported_ = false;
+  std::size_t start_ = 0;      // In the buffer: the frame's start, or what is not yet skipped.
+  std::size_t at_ = 0;         // In the frame: the next byte to look at.
+  std::size_t segment_ = 0;    // In the frame: the last segment's marker.
+  std::size_t skipped_ = 0;    // Since the last frame.
+  bool scanning_ = false;      // Whether the frame's pixel data has begun.
+  bool loss_reported_ = true;  // Joining a stream in the middle of a frame is no loss.
+  std::string_view container_;
   std::string index_;  // The frame's multi-picture segment, if any.
   std::string last_index_;
   std::size_t last_bytes_ = 0;

@@ -1,4 +1,4 @@
-// Checks that a GIF's first frame is whole, and makes it opaque: Pillow keeps the palette colour of
+// Checks that a GIF is whole, and makes its first frame opaque: Pillow keeps the palette colour of
 // transparent pixels, where stb_image would leave them black.
 #include <cstdint>
 #include <vector>
@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::uint8_t kExtension = 0x21;
 constexpr std::uint8_t kFrame = 0x2c;
+constexpr std::uint8_t kTrailer = 0x3b;
 constexpr std::uint8_t kGraphicControl = 0xf9;
 constexpr std::uint8_t kGraphicControlBytes = 4;
 constexpr std::uint8_t kHasTransparency = 0x01;
@@ -22,6 +23,24 @@ void skip_palette(ByteReader& gif, std::uint8_t flags) {
 
 void skip_blocks(ByteReader& gif) {
   while (const std::uint8_t length = gif.byte()) gif.take(length);
+}
+
+void skip_frame(ByteReader& gif) {
+  skip_palette(gif, gif.take(9).back());
+  gif.take(1);  // Code size.
+  skip_blocks(gif);
+}
+
+// As in Pillow, the trailer may be missing, and stray bytes may lie between blocks.
+void check_later_frames(ByteReader gif) {
+  while (!gif.rest().empty() && gif.peek() != kTrailer) {
+    const std::uint8_t kind = gif.byte();
+    if (kind == kFrame) skip_frame(gif);
+    if (kind != kExtension) continue;
+    const bool announces_frame = gif.byte() == kGraphicControl;
+    skip_blocks(gif);
+    if (announces_frame) gif.require(1);
+  }
 }
 
 }  // namespace
@@ -43,9 +62,8 @@ std::unique_ptr<Decoder> open_gif(Bytes encoded) {
     skip_blocks(gif);
   }
   if (gif.byte() != kFrame) throw damaged("GIF", "no frame");
-  skip_palette(gif, gif.take(9).back());
-  gif.take(1);  // Code size.
-  skip_blocks(gif);
+  skip_frame(gif);
+  check_later_frames(gif);
 
   std::vector<std::uint8_t> opaque(encoded.data(), gif.rest().data());
   for (const std::size_t offset : control_flag_offsets) opaque[offset] &= ~kHasTransparency;

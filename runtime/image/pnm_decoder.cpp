@@ -4,6 +4,7 @@
 
 #include "runtime/error.h"
 #include "runtime/image/decoded_image.h"
+#include "runtime/image/format.h"
 #include "runtime/image/image_limits.h"
 
 namespace sbcformer {
@@ -34,6 +35,16 @@ int read_number(ByteReader& pnm) {
 }
 
 }  // namespace
+
+bool has_pnm_header(Bytes start) try {
+  ByteReader pnm(start, "PNM");
+  pnm.take(2);
+  if (read_number(pnm) == 0 || read_number(pnm) == 0) return false;
+  const int white = read_number(pnm);
+  return white >= 255 && (white & (white + 1)) == 0;  // All ones, in 8 bits or more.
+} catch (const Error&) {
+  return false;
+}
 
 std::unique_ptr<Decoder> open_pnm(Bytes encoded) {
   ByteReader pnm(encoded, "PNM");

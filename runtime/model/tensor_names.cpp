@@ -43,13 +43,29 @@ std::string renamed(std::string_view name) {
   return result;
 }
 
+// Words end at anything but a letter, and where the case changes: model_ema, modelEma, EMAModel.
+bool has_word_ema(std::string_view key) {
+  const auto is_in = [&](std::size_t at, char first, char last) {
+    return at < key.size() && key[at] >= first && key[at] <= last;
+  };
+  const auto is_lower = [&](std::size_t at) { return is_in(at, 'a', 'z'); };
+  const auto is_upper = [&](std::size_t at) { return is_in(at, 'A', 'Z'); };
+  const auto is_inside_word = [&](std::size_t at) {
+    if (is_lower(at)) return is_lower(at - 1) || is_upper(at - 1);
+    return is_upper(at) && is_upper(at - 1) && !is_lower(at + 1);
+  };
+  for (std::size_t at = 0; at < key.size(); ++at) {
+    const std::string_view word = key.substr(at, 3);
+    const bool is_ema = word == "ema" || word == "Ema" || word == "EMA";
+    if (is_ema && !is_inside_word(at) && !is_inside_word(at + 3)) return true;
+  }
+  return false;
+}
+
 // The lowest wins. Training scripts resume and evaluate the model, not its moving average.
 auto rank_of(std::string_view prefix) {
-  const bool is_average = std::ranges::any_of(
-      std::array{"ema", "Ema", "EMA"},
-      [&](const char* word) { return prefix.find(word) != std::string_view::npos; });
   const auto* key = std::ranges::find(kUsualKeys, prefix.substr(0, prefix.find('.')));
-  return std::pair(is_average, key - kUsualKeys.begin());
+  return std::pair(has_word_ema(prefix), key - kUsualKeys.begin());
 }
 
 std::string_view without_dot(std::string_view prefix) {
@@ -87,8 +103,10 @@ NetworkNames find_network(const std::vector<std::string_view>& names) {
 
   NetworkNames network;
   if (prefixes.size() > 1) {
-    network.remark = fmt::format("The weights are those under '{}', not those under '{}'.",
-                                 without_dot(prefix), without_dot(prefixes[1]));
+    const std::string place =
+        prefix.empty() ? "at the top level" : fmt::format("under '{}'", without_dot(prefix));
+    network.remark = fmt::format("The weights are those {}, not those under '{}'.", place,
+                                 without_dot(prefixes[1]));
   }
   // A name as it stands beats a renamed one, which beats an alias.
   std::unordered_map<std::string, std::string_view> renamings;

@@ -80,6 +80,36 @@ def test_a_folders_images_need_no_extension(tmp_path: Path) -> None:
     assert [record["input"] for record in records("classify", tmp_path)] == expected
 
 
+def test_text_that_begins_with_a_signature_is_skipped(tmp_path: Path) -> None:
+    notes = ["P5 results", "P6,7,8", "P5\n10 20 30\n", "P6 # plot", "BMI by barn", "GIF89a is old"]
+    for index, text in enumerate([*notes, "RIFF or WEBP"]):
+        (tmp_path / f"notes{index}.md").write_text(text + "\nand so on" * 9)
+    formats = ["BMP", "GIF", "JPEG", "PPM", "WEBP"]
+    for name in formats:
+        Image.new("RGB", (4, 4)).save(tmp_path / name, name)
+    (tmp_path / "grey").write_bytes(b"P5\n#" + b" comment" * 30 + b"\n2 2\n255\nabcd")
+    found = [Path(record["input"]).name for record in records("classify", tmp_path)]
+    assert found == [*formats, "grey"]
+
+
+@pytest.mark.parametrize("file_format", ["GIF", "PNG", "WEBP"])
+def test_an_animation_that_is_cut_off_is_an_error(tmp_path: Path, file_format: str) -> None:
+    first, second = (Image.effect_mandelbrot((64, 48), (-2, -1, 1, 1), n) for n in (20, 90))
+    encoded = io.BytesIO()
+    first.save(encoded, file_format, save_all=True, append_images=[second], duration=50)
+    whole = encoded.getvalue()
+    good, cut = [whole], [whole[:-2], whole[:-100]]
+    if file_format == "GIF":
+        good += [whole[:-1], whole + b",after the trailer"]
+        control = whole.rindex(b"\x21\xf9\4")
+        cut += [whole[:length] for length in range(control + 1, control + 30)]
+    for index, content in enumerate(good + cut):
+        (tmp_path / f"{index:02}.{file_format}").write_bytes(content)
+    errors = [record.get("error", "") for record in records("classify", tmp_path, status=1)]
+    assert not any(errors[: len(good)])
+    assert ["ends early" in error for error in errors[len(good) :]] == [True] * len(cut)
+
+
 def test_bad_inputs_are_reported_and_the_rest_go_on(tmp_path: Path) -> None:
     make_images(tmp_path, "b.png")
     (tmp_path / "a.jpg").write_bytes(SAMPLE.read_bytes()[:9000])

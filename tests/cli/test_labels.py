@@ -10,7 +10,15 @@ LINES = "\n".join(NAMES)
 
 
 @pytest.mark.parametrize(
-    "text", [LINES, LINES + "\n\n \n", "\ufeff" + LINES.replace("\n", " \r\n") + "\r\n"]
+    "text",
+    [
+        LINES,
+        LINES + "\n\n \n",
+        "\ufeff" + LINES.replace("\n", " \r\n") + "\r\n",
+        LINES.replace("\n", "\r") + "\r",
+        LINES.replace("\n", "\r", 5),
+        LINES.replace("\n", "\r\r\n"),
+    ],
 )
 def test_labels_replace_the_models_own(tmp_path: Path, text: str) -> None:
     (tmp_path / "labels").write_bytes(text.encode())
@@ -24,6 +32,7 @@ def test_labels_replace_the_models_own(tmp_path: Path, text: str) -> None:
         (b"a\n" * 16, "17 classes, one a line, but the file names 16"),
         (b"a\n" * 18, "17 classes, one a line, but the file names 18"),
         (b"a\n\n" + b"a\n" * 16, "line 2 is blank"),
+        (b"a\r\r" + b"a\r" * 16, "line 2 is blank"),
         (b"a\n" * 16 + "é".encode("latin-1"), "line 17 is not UTF-8"),
         (("a\n" * 17).encode("utf-16-le"), "line 1 is not UTF-8"),
         pytest.param(b"a" * 5000, "line 1 is over 4096 bytes", id="long line"),

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from command import SAMPLE, STARTER, TOLERANCE, binary, classify_sample, records, run
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 from starter import save_starter
 
 TENSOR = "sbcformer_blocks.1.trans_blocks.MAttn_2.mlp.fc1.weight"
@@ -60,3 +60,30 @@ def test_a_copied_binary_finds_the_starter_beside_it(tmp_path: Path) -> None:
     assert "--model" in report["model"]["error"]
     shutil.copy(STARTER, tmp_path)
     assert classify_sample(launcher=launcher) == classify_sample()
+
+
+def save_two_networks(folder: Path, *keys: str) -> Path:
+    tensors = {f"{key}.{name}": v for name, v in load_file(STARTER).items() for key in keys}
+    save_file(tensors, folder / "two.safetensors")
+    return folder / "two.safetensors"
+
+
+@pytest.mark.parametrize("key", ["cinema_net", "emax", "Emanuel", "SCHEMA", "EMAIL"])
+def test_ema_inside_a_word_breaks_no_tie(tmp_path: Path, key: str) -> None:
+    model = save_two_networks(tmp_path, key, "teacher")
+    assert "several networks" in run("classify", SAMPLE, "--model", model, status=1).stderr
+
+
+@pytest.mark.parametrize("key", ["ema", "net_ema2", "netEma", "netEMA", "EMANet", "emaNet"])
+def test_the_choice_among_networks_is_told(tmp_path: Path, key: str) -> None:
+    model = save_two_networks(tmp_path, key, "teacher")
+    messages = run("classify", SAMPLE, "--model", model).stderr
+    assert f"under 'teacher', not those under '{key}'" in messages
+
+
+def test_other_commands_tell_the_choice_once(tmp_path: Path) -> None:
+    model = save_two_networks(tmp_path, "model", "model_ema")
+    (tmp_path / "photos/0").mkdir(parents=True)
+    shutil.copy(SAMPLE, tmp_path / "photos/0")
+    for command in (["info"], ["eval", tmp_path / "photos", "--precision=int8"]):
+        assert run(*command, "--model", model).stderr.count("not those under") == 1

@@ -93,7 +93,7 @@ def answer(process: Any) -> dict[str, Any]:
     return json.loads(process.stdout.readline())
 
 
-@pytest.mark.parametrize("container", ["mjpeg", "mpjpeg", "avi"])
+@pytest.mark.parametrize("container", ["mjpeg", "mpjpeg", "avi", "matroska"])
 def test_ffmpeg_frames_equal_its_files(tmp_path: Path, container: str) -> None:
     output = ["-frames:v", "6", "-c:v", "mjpeg", "-q:v", "5"]
     subprocess.run(ffmpeg(*output, f"{tmp_path}/%d.jpg"), check=True)
@@ -176,6 +176,28 @@ def test_other_streams_are_named(tmp_path: Path, stream: bytes, expected: str) -
     output, messages = from_file(tmp_path, stream, status=1)
     assert output == ""
     assert expected in messages
+
+
+@pytest.mark.parametrize(
+    ("extension", "name"), [("mp4", "MP4"), ("ts", "MPEG-TS"), ("mkv", "Matroska"), ("avi", "AVI")]
+)
+def test_other_video_is_sent_to_ffmpeg(tmp_path: Path, extension: str, name: str) -> None:
+    video = tmp_path / f"video.{extension}"
+    subprocess.run(ffmpeg("-frames:v", "2", "-c:v", "libx264", str(video)), check=True)
+    by_chance = b"\xff\xd8\xff\xd9"
+    for messages in (
+        from_file(tmp_path, video.read_bytes(), status=1)[1],
+        from_file(tmp_path, video.read_bytes() + by_chance, status=1)[1],
+        run("classify", video, status=1).stderr,
+    ):
+        assert re.search(rf"this is {name} .* -f mjpeg - \| sbcformer classify -", messages)
+
+
+def test_starting_in_the_middle_of_a_frame_is_no_damage(tmp_path: Path) -> None:
+    frame = image(0)
+    like_h264 = frame.index(b"\0\0\0\1\2")
+    for rest in (frame[1:], frame[99:], frame[like_h264:], frame[-99:], b"P5" + frame[-99:]):
+        assert counts(from_file(tmp_path, rest + frame)[1]) == (1, 0, 0)
 
 
 def test_a_terminal_is_not_waited_for() -> None:

@@ -62,6 +62,8 @@ class Model {
                                                    Precision precision = Precision::kFp32,
                                                    const std::filesystem::path& profile = "none");
   [[nodiscard]] const Variant& variant() const;
+  // One line that says which of a file's several networks this is, or empty.
+  [[nodiscard]] const std::string& remark() const;
   [[nodiscard]] std::int64_t multiply_adds() const;
   [[nodiscard]] std::size_t packed_bytes() const;
 
