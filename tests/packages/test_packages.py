@@ -22,6 +22,11 @@ TRIPLETS = {
     "aarch64": "aarch64-linux-gnu",
     "armhf": "arm-linux-gnueabihf",
 }
+EMULATORS = {
+    "release": ("qemu-x86_64", "-cpu", "Nehalem"),
+    "aarch64": ("qemu-aarch64", "-cpu", "cortex-a72"),
+    "armhf": ("qemu-arm", "-cpu", "cortex-a9"),
+}
 # Python's version, and the minor version of glibc 2.
 SUITES = {"bookworm": ("3.11", 36), "trixie": ("3.13", 41)}
 
@@ -40,10 +45,6 @@ def output(*command, **variables):
     )
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
-
-
-def processor(preset):
-    return TRIPLETS[preset].split("-")[0]
 
 
 def check_command(*launcher):
@@ -115,7 +116,7 @@ def test_a_program_calls_a_kernel_installed_alone(preset, library, runtime):
         *(f"-DKERNEL_HEADER=<{header}>", f"-DPOOL={kernel}", "-Iinclude", "-Llib/sbcformer"),
         *(f"-l{library}", f"-lhalide_{runtime}", "-lm"),
     )
-    means = output(f"qemu-{processor(preset)}", "a.out").split()
+    means = output(*EMULATORS[preset], "a.out").split()
     corners = [2 * x + 28 * y for y in range(7) for x in range(7)]
     assert [float(mean) for mean in means] == [corner + 7.5 for corner in corners]
 
@@ -128,7 +129,7 @@ def test_the_debian_package_needs_only_what_it_declares(preset, suite):
     # On x86-64, the emulator would take a missing library from the host.
     needed = re.findall(r"NEEDED.*\[(.*)\]", output("readelf", "--dynamic", command, library))
     assert set(needed) <= {path.name for path in system.glob("**/lib*/**/*.so*")}
-    emulator = (f"qemu-{processor(preset)}", "-L", system)
+    emulator = (*EMULATORS[preset], "-L", system)
     check_command(*emulator, command)
     check_example(*emulator, compile_with_pkg_config(system / "usr", preset))
     assert "LESSER GENERAL" in (system / "usr/share/doc/sbcformer/copyright").read_text()
@@ -139,15 +140,16 @@ def test_the_debian_package_needs_only_what_it_declares(preset, suite):
 def test_pip_picks_a_wheel_that_runs_on_a_bare_system(preset, suite):
     python = BUILD / f"systems/python-{suite}-{preset}/usr/bin/python"
     version, glibc = SUITES[suite]
+    processor = TRIPLETS[preset].split("-")[0]
     install = [
         *(sys.executable, "-m", "pip", "install", "--target=site", "--no-compile", "--no-deps"),
         *("--only-binary=:all:", f"--python-version={version}"),
-        *(f"--platform=manylinux_2_{minor}_{processor(preset)}" for minor in range(17, glibc + 1)),
+        *(f"--platform=manylinux_2_{minor}_{processor}" for minor in range(17, glibc + 1)),
     ]
     output(*install, "--no-index", "--find-links", os.environ["SBCFORMER_PACKAGES"], "sbcformer")
     output(*install, f"numpy=={numpy.__version__}")
     check_example(python, EXAMPLES / "classify.py", PYTHONPATH="site")
-    check_command(f"qemu-{processor(preset)}", "-L", python.parents[2], "site/sbcformer/sbcformer")
+    check_command(*EMULATORS[preset], "-L", python.parents[2], "site/sbcformer/sbcformer")
 
 
 def check_new_environment(*requirement):
