@@ -30,7 +30,7 @@ need_emulated_python() {
   need_system python "$1" "$2" python3 libpython3-dev libstdc++6
   local system=$root/build/systems/python-$1-$2 triplet=${triplets[$2]}
   # Pointer authentication, which QEMU's default Arm processor has, is very slow to emulate.
-  local -A emulators=([release]='qemu-x86_64 -cpu Nehalem' [aarch64]='qemu-aarch64 -cpu cortex-a72')
+  local -A emulators=([release]=qemu-x86_64 [aarch64]='qemu-aarch64 -cpu cortex-a72')
   # shellcheck disable=SC2016 # The script expands these.
   printf '#!/bin/bash\nexec %s -L %q -0 "$0" %q "$@"\n' \
     "${emulators[$2]}" "$system" "$system/usr/bin/python3" >"$system/usr/bin/python"

@@ -23,7 +23,7 @@ TRIPLETS = {
     "armhf": "arm-linux-gnueabihf",
 }
 EMULATORS = {
-    "release": ("qemu-x86_64", "-cpu", "Nehalem"),
+    "release": ("qemu-x86_64",),
     "aarch64": ("qemu-aarch64", "-cpu", "cortex-a72"),
     "armhf": ("qemu-arm", "-cpu", "cortex-a9"),
 }
