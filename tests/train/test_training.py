@@ -202,7 +202,9 @@ def test_a_checkpoint_cannot_run_code(tmp_path):
         ("cp -r photos v; mv v/Red v/red", "--validation v", "red: not a class"),
         (":", "--validation photos", "that is trained on"),
         (":", "--output missing/a", "cannot write there"),
-        (":", "--output photos", "must name a file"),
+        (":", "--output photos", "not a regular file"),
+        ("mkfifo pipe; ln -s pipe a", "--output a", "not a regular file"),
+        ("mkfifo trained.safetensors.checkpoint", "", "not a regular file"),
         ("touch a; ln -s a b", "--model a --output b", "would replace --model"),
         ("touch a", "--model a", "a: cannot read the model"),
         (f"head -c 99999 '{STARTER}' >a", "--model a", "a: cannot read the model"),
@@ -218,6 +220,26 @@ def test_refusals_name_the_cause(photos, change, arguments, message):
     assert not Path("trained.safetensors").exists()
 
 
+def test_a_link_stays_a_link_and_its_target_keeps_its_mode(tmp_path):
+    link, target = tmp_path / "link", tmp_path / "target"
+    target.touch(0o600)
+    link.symlink_to("target")
+    with replacing(link) as file:
+        file.write(b"new")
+    assert link.is_symlink()
+    assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+@pytest.mark.parametrize(("count", "batch"), [(3, 4), (201, 102), (399, 200), (100_001, 200)])
+def test_an_epoch_shows_every_photo(count, batch):
+    photos, options = [Photo(SAMPLE, "a")] * count, parse_options(["photos"])
+    trainer = Trainer(SBCFormer(VARIANTS["XS"], 2), ["a", "b"], photos, options)
+    trainer.reorder(1)
+    batches = list(trainer.loader.batch_sampler)
+    assert {len(each) for each in batches} == {batch}
+    assert {index for each in batches for index in each} == set(range(count))
+
+
 def test_a_failed_write_keeps_the_old_file(tmp_path):
     file = tmp_path / "model"
     file.write_text("old")
@@ -227,10 +249,11 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
 
 
 def test_the_photos_are_those_that_eval_finds(tmp_path):
-    wanted = ["daisy/a.JPEG", "daisy/deep/er/b.png", "rose/c.jfif"]
-    for name in *wanted, "daisy/._a.jpg", ".trash/d.jpg", "rose/notes.txt", "list.csv":
+    wanted = ["daisy/a.JPEG", "daisy/deep/er/b.png", "rose/IMG_1", "rose/c.jfif", "rose/d.cgi"]
+    for name in *wanted, "daisy/._a.jpg", ".trash/d.jpg", "rose/notes.txt", "rose/e.jpg.part":
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(SAMPLE, tmp_path / name)
+    (tmp_path / "list.csv").write_text("BMI,P5")
     (tmp_path / "daisy/deep/loop").symlink_to("..")
     assert find_photos(tmp_path) == [Photo(tmp_path / n, n.split("/")[0]) for n in wanted]
     assert engine("eval", tmp_path, "--model", STARTER)["images"] == len(wanted)

@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PosixPath
 from pickle import UnpicklingError
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import safetensors.torch
@@ -27,12 +29,29 @@ RENAMED = {
 }
 
 
+def writable_target(path: Path) -> Path:
+    """A link stays a link, and its target is replaced."""
+    target = Path(os.path.realpath(path))
+    if os.path.lexists(target) and not target.is_file():
+        raise TrainingError(f"{path}: cannot write there: it is not a regular file")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise TrainingError(f"{path}: cannot write there: it is read-only")
+    try:
+        TemporaryFile(dir=target.parent).close()
+    except OSError as error:
+        raise TrainingError(f"{path}: cannot write there: {error.strerror}") from error
+    return target
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A kill or a power cut leaves the old file or the new one, whole."""
+    path = writable_target(path)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with partial.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +18,12 @@ from . import TrainingError
 # Some cannot be decoded. They are listed so that such photos are reported, not passed over.
 EXTENSIONS = {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
 EXTENSIONS |= {".jxl", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+# Copies, unfinished downloads, videos, their thumbnails and notes: not worth looking into.
+OTHER_EXTENSIONS = {".bak", ".crdownload", ".json", ".mjpeg", ".mjpg", ".part", ".thm", ".tmp"}
+OTHER_EXTENSIONS |= {".txt", ".xml"}
+SIGNATURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG\r\n\x1a\n|RIFF....WEBP|GIF8.a|BM.{13}\0\0\0|P[56]", re.DOTALL
+)
 # Pillow warns above this and refuses above twice this, which is the engine's limit.
 Image.MAX_IMAGE_PIXELS = 125_000_000
 # The centre crop first enlarges the whole photo, which a thin strip would make enormous.
@@ -27,10 +35,20 @@ class Photo(NamedTuple):
     label: str
 
 
+def is_wanted(entry: Path) -> bool:
+    if entry.name.startswith("."):
+        return False
+    if entry.suffix.lower() in EXTENSIONS or entry.is_dir():
+        return True
+    if entry.suffix.lower() in OTHER_EXTENSIONS or not entry.is_file():
+        return False
+    with suppress(OSError), entry.open("rb") as file:
+        return SIGNATURE.match(file.read(32)) is not None
+    return False
+
+
 def wanted_entries(folder: Path) -> list[Path]:
-    visible = (entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    wanted = (entry for entry in visible if entry.suffix.lower() in EXTENSIONS or entry.is_dir())
-    return sorted(wanted, key=os.fsencode)
+    return sorted(filter(is_wanted, folder.iterdir()), key=os.fsencode)
 
 
 def files_under(folder: Path, ancestors: tuple[Path, ...]) -> Iterator[Path]:

@@ -5,7 +5,6 @@ import time
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import torch
 from torch import nn
@@ -15,7 +14,7 @@ from tqdm import tqdm
 from ..network import SBCFormer
 from ..variants import VARIANTS
 from . import TrainingError
-from .model_files import read_model, replacing, write_model
+from .model_files import read_model, replacing, writable_target, write_model
 from .photos import Photo, find_photos, problem_with, split
 from .processes import PROCESSES, RANK, gather, join, leave, say
 from .trainer import Trainer
@@ -98,18 +97,6 @@ def resume(trainer: Trainer, path: Path, identity: dict[str, str]) -> int:
     return saved["epochs"]
 
 
-def check_output(options: Namespace) -> None:
-    output = options.output
-    if output.is_dir():
-        raise TrainingError(f"{output}: --output must name a file")
-    if options.model and output.exists() and output.samefile(options.model):
-        raise TrainingError(f"{output}: --output would replace --model; choose another name")
-    try:
-        TemporaryFile(dir=output.parent).close()
-    except OSError as error:
-        raise TrainingError(f"{output}: cannot write there: {error.strerror}") from error
-
-
 def accuracy(trainer: Trainer, held_out: Sequence[Photo]) -> str:
     if not held_out:
         return "no photos held out"
@@ -118,7 +105,10 @@ def accuracy(trainer: Trainer, held_out: Sequence[Photo]) -> str:
 
 
 def train(options: Namespace) -> None:
-    check_output(options)
+    checkpoint = Path(f"{options.output}.checkpoint")
+    for path in options.output, checkpoint:
+        if writable_target(path).exists() and options.model and path.samefile(options.model):
+            raise TrainingError(f"{path}: this would replace --model; choose another --output")
     device = join()
     torch.manual_seed(options.seed)
     start = read_model(options.model) if options.model else None
@@ -132,7 +122,6 @@ def train(options: Namespace) -> None:
         f"{PROCESSES} x {trainer.batch} a step on {device.type}"
     )
 
-    checkpoint = Path(f"{options.output}.checkpoint")
     identity = run_identity(options, photos)
     for epoch in range(resume(trainer, checkpoint, identity), options.epochs):
         began = time.monotonic()

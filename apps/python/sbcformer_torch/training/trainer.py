@@ -1,8 +1,10 @@
 """The recipe: timm's augmentation, optimizers and schedule around one loop."""
 
+import math
 import random
 from argparse import Namespace
 from collections.abc import Sequence
+from itertools import cycle, islice
 
 import numpy as np
 import torch
@@ -34,10 +36,14 @@ class Trainer:
             block.drop_path = DropPath(options.drop_path * index / (len(blocks) - 1))
         self.shared_model = DistributedDataParallel(model) if PROCESSES > 1 else model
 
-        # Mixup pairs the photos of a batch.
-        self.batch = min(options.batch, len(photos)) // PROCESSES // 2 * 2
-        if self.batch == 0:
-            raise TrainingError("each process needs two photos a step; see --batch and the folder")
+        largest = options.batch // PROCESSES // 2 * 2  # Mixup pairs the photos of a batch.
+        if largest == 0:
+            raise TrainingError("--batch must give each process at least two photos")
+        # Batches are evened out, so that few photos have to be repeated to fill the last.
+        self.shuffle = DistributedSampler(photos, PROCESSES, RANK, seed=options.seed)
+        batches = math.ceil(len(self.shuffle) / largest)
+        self.batch = 2 * math.ceil(len(self.shuffle) / batches / 2)
+        self.order = [0] * (batches * self.batch)
         self.loader = self.training_loader(photos)
         self.mixup = Mixup(
             options.mixup,
@@ -77,17 +83,18 @@ class Trainer:
         except (AssertionError, ValueError, IndexError) as error:
             raise TrainingError(f"--augment: timm has no policy '{options.augment}'") from error
         crops = Crops(photos, self.labels, augment)
-        order = DistributedSampler(crops, PROCESSES, RANK, seed=options.seed)
-        return DataLoader(
-            crops, self.batch, sampler=order, num_workers=options.workers, drop_last=True
-        )
+        return DataLoader(crops, self.batch, sampler=self.order, num_workers=options.workers)
+
+    def reorder(self, epoch: int) -> None:
+        self.shuffle.set_epoch(epoch)
+        self.order[:] = islice(cycle(self.shuffle), len(self.order))
 
     def train_epoch(self, epoch: int) -> float:
         """Returns the mean loss. Each epoch has its own seed, so resuming changes nothing."""
         seed = int(np.random.SeedSequence([self.options.seed, epoch, RANK]).generate_state(1)[0])
         for reseed in random.seed, np.random.seed, torch.manual_seed:
             reseed(seed)
-        self.loader.sampler.set_epoch(epoch)
+        self.reorder(epoch)
         self.shared_model.train()
         batches = tqdm(self.loader, f"epoch {epoch + 1}", leave=False, disable=RANK > 0 or None)
         losses = []
