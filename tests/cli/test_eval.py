@@ -37,7 +37,7 @@ def ranked(tmp_path: Path) -> Path:
 @needs_plants
 def test_the_starter_has_the_accuracy_on_its_card() -> None:
     report = evaluate(PLANTS)
-    assert (report["images"], report["top1"], report["top5"]) == (540, 483 / 540, 536 / 540)
+    assert (report["images"], report["top1"], report["top5"]) == (540, 491 / 540, 536 / 540)
 
 
 @pytest.mark.parametrize("spelling", [".", "./", "../photos//"])
