@@ -11,9 +11,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The name itself, unless it is only the WordNet id of a label.
+// A model without labels has numbered classes, even if their count has earned it ImageNet's names.
+std::string label_for_number(const std::string& name, std::span<const std::string> labels) {
+  static const std::vector<std::string> kImagenet = imagenet_labels();
+  const std::size_t number = std::strtoul(name.c_str(), nullptr, 10);
+  const bool is_class = number < labels.size() && std::to_string(number) == name;
+  return is_class && std::ranges::equal(labels, kImagenet) ? labels[number] : name;
+}
+
+// The name itself, unless it is only the number or the WordNet id of a label.
 std::string label_for(const std::string& name, std::span<const std::string> labels) {
-  return std::ranges::count(labels, name) > 0 ? name : imagenet_label_of(name).value_or(name);
+  if (std::ranges::count(labels, name) > 0) return name;
+  return imagenet_label_of(name).value_or(label_for_number(name, labels));
 }
 
 std::size_t class_named(const std::string& name, std::span<const std::string> labels) {
@@ -51,8 +60,8 @@ ClassFolders::ClassFolders(fs::path root, std::span<const std::string> labels)
   const std::vector<std::string> names = class_names(root_);
   // A full set of WordNet ids goes by order, which holds however the labels are spelt.
   matched_by_name_ = std::ranges::any_of(names, [&](const std::string& name) {
-    return std::ranges::count(labels,
-                              names.size() == labels.size() ? name : label_for(name, labels)) > 0;
+    return std::ranges::count(labels, names.size() == labels.size() ? label_for_number(name, labels)
+                                                                    : label_for(name, labels)) > 0;
   });
   if (!matched_by_name_ && names.size() != labels.size()) {
     throw Error(

@@ -84,6 +84,14 @@ def test_a_few_wordnet_ids_match_their_labels(tmp_path: Path) -> None:
     assert "'n01443537' is not among the labels" in result.stderr
 
 
+def test_numbers_match_the_classes_of_an_unlabelled_1000_class_model(tmp_path: Path) -> None:
+    weight = np.zeros((1000, starter_tensors()["head.weight"].shape[1]), "f")
+    bias = (np.arange(1000) == 20).astype("f")
+    model = save_starter(tmp_path, {"head.weight": weight, "head.bias": bias})
+    report = evaluate(fill(tmp_path / "val", "20", "100"), "--model", model)
+    assert (report["top1"], report["matched_by"]) == (0.5, "name")
+
+
 def test_a_tie_goes_to_the_lower_class(tmp_path: Path) -> None:
     starter = starter_tensors()
     head = {name: np.zeros_like(starter[name]) for name in ("head.weight", "head.bias")}

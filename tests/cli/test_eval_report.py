@@ -109,7 +109,8 @@ def test_1000_classes_give_a_small_page_that_shows_the_commonest_mistake(tmp_pat
     bias = np.zeros(1000, "f")
     bias[777] = 1
     weight = np.zeros((1000, starter_tensors()["head.weight"].shape[1]), "f")
-    model = save_starter(tmp_path, {"head.weight": weight, "head.bias": bias})
+    numbers = json.dumps([str(number) for number in range(1000)])
+    model = save_starter(tmp_path, {"head.weight": weight, "head.bias": bias}, numbers)
     folder = put(tmp_path / "val", *(f"{n}/0.jpg" for n in range(7, 1000, 10)), "997/1.jpg")
     page = report(folder, "--model", model)
     heading, first, second, *_ = page.tables["matrix"]
