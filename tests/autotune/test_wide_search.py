@@ -95,7 +95,7 @@ def test_an_interrupted_search_over_ssh_goes_on(board, tmp_path):
             )
         )
         assert len(list(board.iterdir())) == 1
-        os.killpg(first.pid, signal.SIGINT)
+        os.killpg(first.pid, signal.SIGTERM)
     steps = journal.read_text().count("\n")
     with journal.open("a") as cut_short:
         cut_short.write('[[{"compare":')

@@ -220,10 +220,9 @@ class Minimiser {
     if (history_.empty()) return direction;
     const Matrix& change = history_.front().gradient_change;
     direction *= history_.front().product / dot(change, objective.precondition(point_, change));
-    for (auto step = history_.rbegin(); step != history_.rend(); ++step) {
-      direction +=
-          (step->share - dot(step->gradient_change, direction) / step->product) * step->move;
-    }
+    std::for_each(history_.rbegin(), history_.rend(), [&](const Step& step) {
+      direction += (step.share - dot(step.gradient_change, direction) / step.product) * step.move;
+    });
     return direction;
   }
 
@@ -256,8 +255,8 @@ class Minimiser {
 
 LearntHead learn_head(std::span<const Example> examples, std::size_t classes, int threads) {
   std::vector<Example> sorted(examples.begin(), examples.end());
-  const Index held_out =
-      std::ssize(std::ranges::stable_partition(sorted, std::logical_not(), &Example::held_out));
+  const Index held_out = sorted.end() - std::stable_partition(sorted.begin(), sorted.end(),
+                                                              std::not_fn(&Example::held_out));
   const Index seen = std::ssize(sorted) - held_out;
   std::vector<Index> labels(sorted.size());
   std::ranges::transform(sorted, labels.begin(), &Example::label);
