@@ -39,7 +39,9 @@ int read_number(ByteReader& pnm) {
 bool has_pnm_header(Bytes start) try {
   ByteReader pnm(start, "PNM");
   pnm.take(2);
-  if (read_number(pnm) == 0 || read_number(pnm) == 0) return false;
+  const int width = read_number(pnm);
+  const int height = read_number(pnm);
+  if (width == 0 || height == 0) return false;
   const int white = read_number(pnm);
   return white >= 255 && (white & (white + 1)) == 0;  // All ones, in 8 bits or more.
 } catch (const Error&) {

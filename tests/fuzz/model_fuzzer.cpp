@@ -8,7 +8,7 @@
 #include "tests/fuzz/memory_file.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
-  using namespace sbcformer;
+  using namespace sbcformer;  // NOLINT(google-build-using-namespace)
   const auto tensors = open_model_file(memory_file(data, size));
   for (const char* name : {"merging_blocks.1.conv.weight", "head.weight", "head.bias"}) {
     const std::uint64_t elements = elements_of(tensors->shape(name).value_or(Shape{}));

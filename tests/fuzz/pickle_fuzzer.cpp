@@ -6,7 +6,7 @@
 #include "runtime/model/tensor_names.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
-  using namespace sbcformer;
+  using namespace sbcformer;  // NOLINT(google-build-using-namespace)
   const Pickle pickle({reinterpret_cast<const char*>(data), size});
   auto tensors = find_pickled_tensors(pickle);
   keep_network(tensors);
