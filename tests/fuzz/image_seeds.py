@@ -25,4 +25,8 @@ OPTIONS = [
 
 seeds = [encode(noise(5, 7, mode), name) for name, modes in MODES.items() for mode in modes]
 seeds += [encode(noise(9, 18), name, **options) for name, options in OPTIONS]
+# An empty data chunk before the real one. The target repairs its checksum.
+png = encode(noise(5, 7), "PNG")
+data = png.index(b"IDAT") - 4
+seeds.append(png[:data] + bytes(4) + b"IDAT" + bytes(4) + png[data:])
 write_files(Path(sys.argv[1]), seeds)
