@@ -4,7 +4,7 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
-#include <utility>
+#include <set>
 
 #include "apps/cli/escape.h"
 #include "apps/cli/labels_file.h"
@@ -41,10 +41,10 @@ ChosenModel load(const Options& options) {
 
 ChosenModel choose_model(const Options& options) {
   ChosenModel chosen = load(options);
-  static std::string last_remark;  // A command may load its file once for each precision.
-  const std::string& remark = chosen.model->remark();
-  if (std::exchange(last_remark, remark) != remark && !remark.empty()) print_message(remark);
-  if (!chosen.model->profile_warning().empty()) print_message(chosen.model->profile_warning());
+  static std::set<std::string> said;  // A command may load its file once for each precision.
+  for (const std::string& line : {chosen.model->remark(), chosen.model->profile_warning()}) {
+    if (!line.empty() && said.insert(line).second) print_message(line);
+  }
   return chosen;
 }
 

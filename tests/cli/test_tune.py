@@ -114,6 +114,13 @@ def test_a_damaged_profile_is_ignored_and_then_replaced(text):
         assert run("classify", SAMPLE).stderr == ""
 
 
+def test_a_command_that_loads_two_precisions_warns_once(profile, tmp_path):
+    (tmp_path / "val/dandelion").mkdir(parents=True)
+    (tmp_path / "val/dandelion/a.jpg").write_bytes(SAMPLE.read_bytes())
+    result = run("eval", tmp_path / "val", "--precision", "int8", "--profile", profile(cpu="Z80"))
+    assert result.stderr.count("ignoring the profile") == 1
+
+
 def test_a_profile_survives_a_windows_editor(profile):
     file = profile()
     file.write_text(json.dumps(json.loads(file.read_text()), indent=2), "utf-8-sig", newline="\r\n")
