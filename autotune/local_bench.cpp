@@ -12,6 +12,7 @@
 #include "runtime/model/formula.h"
 #include "runtime/network.h"
 #include "runtime/tensor_table.h"
+#include "runtime/timing.h"
 
 namespace sbcformer::autotune {
 namespace {
@@ -21,15 +22,6 @@ using Outputs = std::map<std::string, std::vector<float>>;
 
 constexpr std::size_t kFewestTurns = 4;
 constexpr std::size_t kMostTurns = 200;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
-}
 
 // Of the median, from the median absolute deviation, so that an interruption counts for little.
 double standard_error(std::vector<double> values) {

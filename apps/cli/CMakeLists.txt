@@ -16,5 +16,4 @@ set_source_files_properties(fit/logistic_regression.cpp PROPERTIES COMPILE_OPTIO
 set(starter plants-xs.safetensors)
 configure_file("${SBCFORMER_ROOT}/models/${starter}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${starter}"
   COPYONLY)
-target_compile_definitions(sbcformer PRIVATE
-  SBCFORMER_STARTER="${starter}" SBCFORMER_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(sbcformer PRIVATE SBCFORMER_VERSION="${PROJECT_VERSION}")

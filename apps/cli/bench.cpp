@@ -13,6 +13,7 @@
 #include "runtime/context.h"
 #include "runtime/model/formula.h"
 #include "runtime/targets.h"
+#include "runtime/timing.h"
 
 namespace sbcformer::cli {
 namespace {
@@ -29,7 +30,7 @@ struct Statistics {
 Statistics summarize(std::vector<double> times) {
   std::ranges::sort(times);
   const std::size_t count = times.size();
-  return {.median = std::midpoint(times[(count - 1) / 2], times[count / 2]),
+  return {.median = median(times),
           .mean = std::reduce(times.begin(), times.end()) / static_cast<double>(count),
           .p99 = times[(count * 99 - 1) / 100]};
 }
@@ -54,7 +55,7 @@ std::vector<LayerTime> median_layer_times(Context& context, std::span<const floa
     layers = context.time_layers(input);
     for (std::size_t i = 0; i < layers.size(); ++i) times[i].push_back(layers[i].seconds);
   }
-  for (std::size_t i = 0; i < layers.size(); ++i) layers[i].seconds = summarize(times[i]).median;
+  for (std::size_t i = 0; i < layers.size(); ++i) layers[i].seconds = median(times[i]);
   return layers;
 }
 

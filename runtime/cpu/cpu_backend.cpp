@@ -12,15 +12,12 @@
 #include "runtime/cpu/work_split.h"
 #include "runtime/model/variant.h"
 #include "runtime/packing.h"
+#include "runtime/timing.h"
 
 namespace sbcformer {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 Arena plan_arena(const Program& program, const WorkSplit& split, int threads) {
   // In a shared cache, the gaps of odd strides would keep maps from reusing the same lines.
