@@ -28,6 +28,7 @@ add_library(sbcformer_runtime STATIC
   quantizing.cpp
   targets.cpp
   tensor_table.cpp
+  save_model.cpp
   top_classes.cpp)
 target_link_libraries(sbcformer_runtime
   PUBLIC sbcformer_cpu_kernels sbcformer_image sbcformer_model_files)

@@ -1,6 +1,7 @@
 #include "runtime/atomic_file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -11,6 +12,8 @@
 namespace sbcformer {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kDescriptors = "/proc/self/fd";
 
 AtomicFile::AtomicFile(const fs::path& file) {
   // A link stays a link, and its target is replaced.
@@ -31,15 +34,23 @@ AtomicFile::~AtomicFile() {
   unlink(draft_.c_str());
 }
 
-// The draft is made only now, so that a kill during the caller's long work leaves none.
-void AtomicFile::write(std::string_view bytes) {
-  if (descriptor_ < 0) {
-    descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    check(descriptor_ >= 0);
-    std::error_code absent;
-    const fs::perms before = fs::status(file_, absent).permissions();
-    if (!absent) fs::permissions(draft_, before, absent);
+// A draft without a name vanishes even if the process is killed. FAT and NFS have no such files,
+// and it takes /proc to name one.
+void AtomicFile::open_draft() {
+  constexpr int kWrite = O_WRONLY | O_CLOEXEC;
+  if (access(kDescriptors, X_OK) == 0) {
+    descriptor_ = open(draft_.parent_path().c_str(), kWrite | O_TMPFILE, 0666);
   }
+  draft_is_unnamed_ = descriptor_ >= 0;
+  if (!draft_is_unnamed_) descriptor_ = open(draft_.c_str(), kWrite | O_CREAT | O_EXCL, 0666);
+  check(descriptor_ >= 0);
+  if (struct stat before{}; stat(file_.c_str(), &before) == 0) {
+    fchmod(descriptor_, before.st_mode & ALLPERMS);  // FAT refuses, and has none to keep.
+  }
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  if (descriptor_ < 0) open_draft();
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     check(written >= 0 || errno == EINTR);
@@ -47,9 +58,18 @@ void AtomicFile::write(std::string_view bytes) {
   }
 }
 
-void AtomicFile::commit() {
+void AtomicFile::flush() {
   write({});
-  check(fsync(descriptor_) == 0 && rename(draft_.c_str(), file_.c_str()) == 0);
+  check(fsync(descriptor_) == 0);
+}
+
+void AtomicFile::commit() {
+  flush();
+  if (draft_is_unnamed_) {
+    const std::string link = fmt::format("{}/{}", kDescriptors, descriptor_);
+    check(linkat(AT_FDCWD, link.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) == 0);
+  }
+  check(rename(draft_.c_str(), file_.c_str()) == 0);
 }
 
 void AtomicFile::check(bool succeeded) const {

@@ -16,14 +16,18 @@ class AtomicFile {
   ~AtomicFile();
 
   void write(std::string_view bytes);
+  // Waits until all so far is on the disk, which leaves commit() less to wait for.
+  void flush();
   void commit();
 
  private:
+  void open_draft();
   void check(bool succeeded) const;
 
   std::filesystem::path file_;
   std::filesystem::path draft_;
   int descriptor_ = -1;
+  bool draft_is_unnamed_ = false;
 };
 
 }  // namespace sbcformer

@@ -2,11 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "runtime/backend.h"
 #include "runtime/error.h"
-#include "runtime/model/safetensors_writer.h"
 #include "runtime/model/tensor_names.h"
-#include "runtime/network.h"
 
 namespace sbcformer {
 namespace {
@@ -70,19 +67,6 @@ void check_tensors(const Program& program, const TensorSource& tensors) {
     if (tensors.shape(name))
       throw Error("the tensor {} belongs to a block that SBCFormer lacks", name);
   }
-}
-
-void save_model(AtomicFile& file, const TensorSource& tensors,
-                std::span<const std::string> labels) {
-  const Variant& variant = variant_of(tensors);
-  const int classes = classes_of(tensors);
-  // Every target needs the same tensors.
-  const Program program = describe_network(variant, classes, *usable_target("auto").table);
-  check_tensors(program, tensors);
-  if (!labels.empty() && std::ssize(labels) != classes) {
-    throw Error("it has {} labels for {} classes", labels.size(), classes);
-  }
-  write_safetensors(file, tensor_table(program), tensors, labels);
 }
 
 }  // namespace sbcformer

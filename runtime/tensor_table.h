@@ -1,7 +1,6 @@
 // The tensors that a program needs, and whether a source has them.
 #pragma once
 
-#include "runtime/atomic_file.h"
 #include "runtime/model/variant.h"
 #include "runtime/program.h"
 
@@ -17,9 +16,5 @@ std::vector<TensorSpec> tensor_table(const Program& program);
 
 // Throws an Error that names the first missing, misshapen or foreign tensor.
 void check_tensors(const Program& program, const TensorSource& tensors);
-
-// Checks a model, and writes the tensors that the network uses as safetensors. `labels` is empty or
-// has one for each class. WithNewHead changes the classes. Commits the file, or throws Error.
-void save_model(AtomicFile& file, const TensorSource& tensors, std::span<const std::string> labels);
 
 }  // namespace sbcformer

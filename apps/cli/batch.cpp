@@ -68,12 +68,13 @@ class SharedContext {
   SharedContext(const std::shared_ptr<const Model>& model, int threads)
       : context_(model, threads) {}
 
-  void run(std::span<const float> input, Prediction& prediction) {
+  void run(std::span<const float> input, Keep keep, Prediction& prediction) {
     const std::lock_guard lock(mutex_);
     const Stopwatch stopwatch;
     const std::span<const float> logits = context_.run_unchecked(input);
     prediction.network_ms = stopwatch.milliseconds();
     prediction.logits.assign(logits.begin(), logits.end());
+    if (keep != Keep::kEmbedding) return;
     const std::span<const float> embedding = context_.embedding();
     prediction.embedding.assign(embedding.begin(), embedding.end());
   }
@@ -85,7 +86,7 @@ class SharedContext {
 
 class Worker {
  public:
-  Worker(SharedContext& context, bool keep_crops) : context_(context), keep_crops_(keep_crops) {}
+  Worker(SharedContext& context, Keep keep) : context_(context), keep_(keep) {}
 
   Prediction predict(const Input& input) {
     Prediction prediction{input.path, input.error};
@@ -95,8 +96,8 @@ class Worker {
       crop_file(input.path, *crop_);
       normalize(*crop_, normalized_);
       prediction.decode_ms = stopwatch.milliseconds();
-      context_.run(normalized_, prediction);
-      if (keep_crops_) prediction.crop = std::make_shared<const Crop>(*crop_);
+      context_.run(normalized_, keep_, prediction);
+      if (keep_ == Keep::kCrop) prediction.crop = std::make_shared<const Crop>(*crop_);
     } catch (const Error& error) {
       prediction.error = error.what();
     }
@@ -105,13 +106,13 @@ class Worker {
 
  private:
   SharedContext& context_;
-  bool keep_crops_;
+  Keep keep_;
   std::unique_ptr<Crop> crop_ = std::make_unique<Crop>();
   std::vector<float> normalized_ = std::vector<float>(kInputSize);
 };
 
-void work(OrderedQueue& queue, SharedContext& context, bool keep_crops) try {
-  Worker worker(context, keep_crops);
+void work(OrderedQueue& queue, SharedContext& context, Keep keep) try {
+  Worker worker(context, keep);
   while (OrderedQueue::Job* job = queue.take()) queue.finish(*job, worker.predict(job->input));
 } catch (...) {
   queue.cancel();  // The others would wait for this worker's result for ever.
@@ -123,7 +124,7 @@ void work(OrderedQueue& queue, SharedContext& context, bool keep_crops) try {
 // Whole images side by side beat splitting each one: decoding is serial, and there are no barriers.
 // Threads go into a context only when there are fewer images than threads.
 void predict_all(const std::shared_ptr<const Model>& model, std::span<const std::string> paths,
-                 int threads, const PredictionSink& sink, bool keep_crops) {
+                 int threads, Keep keep, const PredictionSink& sink) {
   const int most_for_one = threads > 0 ? threads : model->default_threads();
   if (threads == 0) threads = std::min(available_cores(), kMaxThreads);
   const int workers = std::max(1, static_cast<int>(count_inputs(paths, threads)));
@@ -136,9 +137,9 @@ void predict_all(const std::shared_ptr<const Model>& model, std::span<const std:
   std::vector<std::future<void>> others;
   for (int i = 1; i < workers; ++i) {
     others.push_back(std::async(std::launch::async, work, std::ref(queue),
-                                std::ref(contexts[i % contexts.size()]), keep_crops));
+                                std::ref(contexts[i % contexts.size()]), keep));
   }
-  work(queue, contexts.front(), keep_crops);
+  work(queue, contexts.front(), keep);
   for (std::future<void>& other : others) other.get();
 }
 

@@ -12,13 +12,16 @@
 
 namespace sbcformer::cli {
 
+// What a Prediction holds besides the logits. A GPU must send the embedding separately.
+enum class Keep { kLogitsOnly, kCrop, kEmbedding };
+
 struct Prediction {
   std::string path;
   std::string error;  // If this is set, there are no logits.
   std::vector<float> logits;
   double decode_ms = 0;
   double network_ms = 0;
-  std::shared_ptr<const Crop> crop;  // Only with `keep_crops`.
+  std::shared_ptr<const Crop> crop;
   std::vector<float> embedding;
 };
 
@@ -28,6 +31,6 @@ using PredictionSink = std::function<void(const Prediction&)>;
 // While it runs, no new input is started. Zero threads means all cores, of which one image takes
 // no more than the model's default_threads().
 void predict_all(const std::shared_ptr<const Model>& model, std::span<const std::string> paths,
-                 int threads, const PredictionSink& sink, bool keep_crops = false);
+                 int threads, Keep keep, const PredictionSink& sink);
 
 }  // namespace sbcformer::cli

@@ -55,7 +55,7 @@ ExitStatus classify_files(const Options& options) {
   std::size_t failed = 0;
   const ProgressBar progress(options.paths);
   const Stopwatch stopwatch;
-  predict_all(chosen.model, options.paths, requested_threads(options),
+  predict_all(chosen.model, options.paths, requested_threads(options), Keep::kLogitsOnly,
               [&](const Prediction& prediction) {
                 progress.clear();
                 printer.print(prediction);

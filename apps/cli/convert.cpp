@@ -11,6 +11,7 @@
 #include "runtime/error.h"
 #include "runtime/model.h"
 #include "runtime/model/model_file.h"
+#include "runtime/save_model.h"
 #include "runtime/tensor_table.h"
 
 namespace sbcformer::cli {

@@ -77,8 +77,8 @@ Json measure(const std::shared_ptr<const Model>& model, const ClassFolders& fold
     progress.show(tally.images + tally.failed);
   };
   const Stopwatch stopwatch;
-  predict_all(model, folders.paths(), requested_threads(options), count,
-              /*keep_crops=*/agreement || reports);
+  predict_all(model, folders.paths(), requested_threads(options),
+              agreement || reports ? Keep::kCrop : Keep::kLogitsOnly, count);
   const double own_ms = stopwatch.milliseconds() - (agreement ? agreement->milliseconds() : 0);
 
   Json report{{"images", tally.images},

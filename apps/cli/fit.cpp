@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/batch.h"
@@ -19,8 +20,7 @@
 #include "apps/cli/stopwatch.h"
 #include "runtime/error.h"
 #include "runtime/model/model_file.h"
-#include "runtime/model/new_head.h"
-#include "runtime/tensor_table.h"
+#include "runtime/save_model.h"
 
 namespace sbcformer::cli {
 namespace {
@@ -62,7 +62,7 @@ std::size_t embed(const std::shared_ptr<const Model>& model, const ClassFolders&
   std::size_t done = 0;
   std::size_t failed = 0;
   const ProgressBar progress(folders.paths());
-  predict_all(model, folders.paths(), threads, [&](const Prediction& prediction) {
+  predict_all(model, folders.paths(), threads, Keep::kEmbedding, [&](const Prediction& prediction) {
     progress.clear();
     if (prediction.error.empty()) {
       set.add(prediction, folders.class_of(prediction.path));
@@ -169,13 +169,17 @@ ExitStatus fit(const Options& options) {
   if (options.format == Format::kText) print_line(describe(chosen, options));
 
   const Stopwatch stopwatch;
+  // An SD card can take as long over the backbone as the processor does over the photos.
+  std::future<void> backbone_saved =
+      std::async(std::launch::async, [&] { save_backbone(output, *backbone, labels); });
   TrainingSet set(labels.size());
   const std::size_t failed = embed(chosen.model, folders, requested_threads(options), set);
   const double embedded_ms = stopwatch.milliseconds();
   const std::vector<Example> examples = set.examples();
   const LearntHead head = learn_head(examples, labels.size(), options.threads);
   const double learnt_ms = stopwatch.milliseconds();
-  save_model(output, WithNewHead(*backbone, head.weight, head.bias), labels);
+  backbone_saved.get();
+  save_head(output, head.weight, head.bias);
   const double written_ms = stopwatch.milliseconds();
 
   Json report = scores_report(examples, head.held_out_guesses, labels);

@@ -35,7 +35,7 @@ std::string encode_labels(std::span<const std::string> labels) {
 std::string header_text(std::span<const TensorSpec> table, std::span<const std::string> labels) {
   json header;
   header["__metadata__"][kFormatKey] = std::to_string(kFormatVersion);
-  if (!labels.empty()) header["__metadata__"]["labels"] = encode_labels(labels);
+  header["__metadata__"]["labels"] = encode_labels(labels);
   std::uint64_t offset = 0;
   for (const TensorSpec& spec : table) {
     const std::uint64_t end = offset + elements_of(spec.shape) * sizeof(float);
@@ -53,22 +53,29 @@ std::string header_text(std::span<const TensorSpec> table, std::span<const std::
 
 }  // namespace
 
-void write_safetensors(AtomicFile& file, std::span<const TensorSpec> table,
-                       const TensorSource& source, std::span<const std::string> labels) {
+void write_safetensors_header(AtomicFile& file, std::span<const TensorSpec> table,
+                              std::span<const std::string> labels) {
   const std::string header = header_text(table, labels);
   const std::uint64_t length = header.size();
   file.write(bytes_of(std::span(&length, 1)));
   file.write(header);
+}
+
+void write_values(AtomicFile& file, std::span<const float> values) {
+  file.write(bytes_of(values));
+}
+
+void write_tensors(AtomicFile& file, std::span<const TensorSpec> tensors,
+                   const TensorSource& source) {
   std::vector<float> chunk;
-  for (const TensorSpec& spec : table) {
+  for (const TensorSpec& spec : tensors) {
     const std::uint64_t elements = elements_of(spec.shape);
     for (std::uint64_t first = 0; first < elements; first += chunk.size()) {
       chunk.resize(std::min(kChunkElements, elements - first));
       source.read(spec.name, first, chunk);
-      file.write(bytes_of(std::span(chunk)));
+      write_values(file, chunk);
     }
   }
-  file.commit();
 }
 
 }  // namespace sbcformer

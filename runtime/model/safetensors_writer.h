@@ -9,9 +9,14 @@
 
 namespace sbcformer {
 
-// Copies the tensors of `table` from `source` as F32, a piece at a time, and commits the file.
-// Labels must be UTF-8, and there may be none. Throws Error.
-void write_safetensors(AtomicFile& file, std::span<const TensorSpec> table,
-                       const TensorSource& source, std::span<const std::string> labels);
+// A file is a header, then the F32 values of the tensors of `table` in its order. Labels must be
+// UTF-8. All of these throw Error.
+void write_safetensors_header(AtomicFile& file, std::span<const TensorSpec> table,
+                              std::span<const std::string> labels);
+void write_values(AtomicFile& file, std::span<const float> values);
+
+// Copies values from `source` a piece at a time.
+void write_tensors(AtomicFile& file, std::span<const TensorSpec> tensors,
+                   const TensorSource& source);
 
 }  // namespace sbcformer
