@@ -6,7 +6,9 @@ import os
 import shutil
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 
@@ -22,8 +24,8 @@ from sbcformer_torch.preprocessing import load_crop, load_photo
 from sbcformer_torch.training import TrainingError
 from sbcformer_torch.training.model_files import read_model, replacing
 from sbcformer_torch.training.options import parse_options
-from sbcformer_torch.training.photos import Photo, find_photos, split
-from sbcformer_torch.training.session import fit_head, train
+from sbcformer_torch.training.photos import SYSTEM_FOLDERS, Photo, find_photos, split
+from sbcformer_torch.training.session import choose_photos, fit_head, train
 from sbcformer_torch.training.trainer import Trainer
 from sbcformer_torch.variants import VARIANTS
 
@@ -130,6 +132,44 @@ def test_a_killed_run_resumes_to_the_same_weights(photos):
     assert_engine_agrees(output)
 
 
+def running_in(folder):
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        with suppress(OSError):
+            found += [link.parent.name] if link.readlink() == folder else []
+    return found
+
+
+def test_a_kill_ends_the_workers_too(photos, tmp_path):
+    before = running_in(tmp_path)
+    with subprocess.Popen(command(photos, "--epochs", 200, "--processes", 2)) as process:
+        while not Path("trained.safetensors.checkpoint").exists() and process.poll() is None:
+            time.sleep(0.01)
+        assert len(running_in(tmp_path)) >= len(before) + 3
+        process.kill()
+    deadline = time.monotonic() + 20
+    while running_in(tmp_path) != before and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert running_in(tmp_path) == before
+    assert not Path("trained.safetensors").exists()
+
+
+def test_no_copy_of_a_photo_that_is_trained_on_is_measured(photos):
+    validation = fill(Path("validation"), 1, seed=1)
+    for file in list(photos.glob("*/*")):
+        Image.open(file).save(file.with_suffix(".bmp"))
+    training, held_out = choose_photos(parse_options([*QUICK, str(photos)]))
+    assert (len(training), len(held_out)) == (8, 2)
+    assert not {p.path.with_suffix("") for p in training} & {
+        p.path.with_suffix("") for p in held_out
+    }
+
+    expected = find_photos(validation)
+    shutil.copy(photos / "Red/1.png", validation / "Red/copy.png")
+    options = parse_options([*QUICK, str(photos), "--validation=validation"])
+    assert choose_photos(options) == (find_photos(photos), expected)
+
+
 @pytest.mark.parametrize("variant", ["S", "B", "L"])
 def test_the_engine_runs_each_variant(photos, variant):
     train_here(photos, "--variant", variant, "--hold-out=0.9")
@@ -168,6 +208,13 @@ def test_the_head_is_kept_only_for_the_same_classes(known, classes, kept):
     assert model.head.out_features == len(classes)
 
 
+def test_a_kept_head_has_the_labels_that_eval_gives_its_rows():
+    numbers = [str(index) for index in range(12)]
+    assert fit_head(SBCFormer(VARIANTS["XS"], 12), [], sorted(numbers)) == numbers
+    known = [normalize("NFD", "é"), "a"]
+    assert fit_head(SBCFormer(VARIANTS["XS"], 2), known, ["a", "é"]) == ["é", "a"]
+
+
 def test_an_authors_checkpoint_loads_under_its_earlier_names(tmp_path):
     expected = read_model(STARTER)[0].state_dict()
     stored = {"patch_embed.stem.0.conv.weight": torch.zeros(1)}
@@ -201,6 +248,7 @@ def test_a_checkpoint_cannot_run_code(tmp_path):
         ("rm -r photos/*", "", "one subfolder a class"),
         ("cp -r photos v; mv v/Red v/red", "--validation v", "red: not a class"),
         (":", "--validation photos", "that is trained on"),
+        ("cp -r photos v", "--validation v", "that is trained on"),
         (":", "--output missing/a", "cannot write there"),
         (":", "--output photos", "not a regular file"),
         ("mkfifo pipe; ln -s pipe a", "--output a", "not a regular file"),
@@ -240,7 +288,8 @@ def test_an_epoch_shows_every_photo(count, batch):
     assert {index for each in batches for index in each} == set(range(count))
 
 
-def test_a_failed_write_keeps_the_old_file(tmp_path):
+def test_a_failed_write_keeps_the_old_file_and_no_draft(tmp_path):
+    (tmp_path / ".model.123.part").write_text("from a run that was killed")
     file = tmp_path / "model"
     file.write_text("old")
     with pytest.raises(TypeError), replacing(file) as new:
@@ -250,11 +299,14 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
 
 def test_the_photos_are_those_that_eval_finds(tmp_path):
     wanted = ["daisy/a.JPEG", "daisy/deep/er/b.png", "rose/IMG_1", "rose/c.jfif", "rose/d.cgi"]
-    for name in *wanted, "daisy/._a.jpg", ".trash/d.jpg", "rose/notes.txt", "rose/e.jpg.part":
+    unwanted = ["daisy/._a.jpg", ".trash/d.jpg", "rose/notes.txt", "rose/e.jpg.part"]
+    unwanted += [f"{name.upper()}/f.jpg" for name in SYSTEM_FOLDERS]
+    for name in *wanted, *unwanted, "rose/@eaDir/g.jpg":
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(SAMPLE, tmp_path / name)
     (tmp_path / "list.csv").write_text("BMI,P5")
     (tmp_path / "daisy/deep/loop").symlink_to("..")
+    (tmp_path / "rose/all").symlink_to("..")
     assert find_photos(tmp_path) == [Photo(tmp_path / n, n.split("/")[0]) for n in wanted]
     assert engine("eval", tmp_path, "--model", STARTER)["images"] == len(wanted)
 

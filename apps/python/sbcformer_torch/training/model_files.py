@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from argparse import Namespace
 from collections.abc import Iterator
@@ -47,7 +48,10 @@ def writable_target(path: Path) -> Path:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A kill or a power cut leaves the old file or the new one, whole."""
     path = writable_target(path)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    for other in path.parent.iterdir():  # What a kill has left.
+        if re.fullmatch(rf"\.{re.escape(path.name)}\.\d+\.part", other.name):
+            other.unlink(missing_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         with partial.open("wb") as file:
             if path.exists():

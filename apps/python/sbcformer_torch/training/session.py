@@ -5,6 +5,7 @@ import time
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 import torch
 from torch import nn
@@ -15,7 +16,7 @@ from ..network import SBCFormer
 from ..variants import VARIANTS
 from . import TrainingError
 from .model_files import read_model, replacing, writable_target, write_model
-from .photos import Photo, find_photos, problem_with, split
+from .photos import Photo, find_photos, inspect, split_with_copies
 from .processes import PROCESSES, RANK, gather, join, leave, say
 from .trainer import Trainer
 
@@ -23,18 +24,19 @@ from .trainer import Trainer
 FREE_OPTIONS = {"folder", "validation", "model", "output", "fp16", "bf16", "processes", "workers"}
 
 
-def readable_photos(folder: Path, workers: int) -> list[Photo]:
-    """Decodes each one now, so that none can stop the run hours later."""
+def readable_photos(folder: Path, workers: int) -> dict[Photo, bytes]:
+    """With their digests. Decodes each one now, so that none can stop the run hours later."""
     photos = find_photos(folder)
     mine = photos[RANK::PROCESSES]
-    checks = DataLoader(mine, batch_size=None, num_workers=workers, collate_fn=problem_with)
-    problems = gather(list(tqdm(checks, "checking", leave=False, disable=RANK > 0 or None)))
-    readable = []
+    checks = DataLoader(mine, batch_size=None, num_workers=workers, collate_fn=inspect)
+    findings = gather(list(tqdm(checks, "checking", leave=False, disable=RANK > 0 or None)))
+    readable = {}
     for index, photo in enumerate(photos):
-        if problem := problems[index % PROCESSES][index // PROCESSES]:
-            say(f"skipping {photo.path}: {problem}")
+        finding = findings[index % PROCESSES][index // PROCESSES]
+        if isinstance(finding, str):
+            say(f"skipping {photo.path}: {finding}")
         else:
-            readable.append(photo)
+            readable[photo] = finding
     if lost := {photo.label for photo in photos} - {photo.label for photo in readable}:
         raise TrainingError(f"{folder / min(lost)}: none of this class's photos can be read")
     return readable
@@ -47,17 +49,25 @@ def choose_photos(options: Namespace) -> tuple[list[Photo], list[Photo]]:
     if len(classes) < 2:
         raise TrainingError(f"{options.folder}: there must be at least two classes")
     if not options.validation:
-        return split(photos, options.hold_out)
+        return split_with_copies(photos, options.hold_out)
     held_out = readable_photos(options.validation, options.workers)
     if unknown := {photo.label for photo in held_out} - classes:
         raise TrainingError(f"{options.validation / min(unknown)}: not a class of {options.folder}")
-    if shared := {p.path.resolve() for p in photos} & {p.path.resolve() for p in held_out}:
-        raise TrainingError(f"{min(shared)}: --validation must not hold a photo that is trained on")
-    return photos, held_out
+    trained = set(photos.values())
+    unseen = [photo for photo, digest in held_out.items() if digest not in trained]
+    if not unseen:
+        raise TrainingError(f"{options.validation}: each photo here is one that is trained on")
+    if copies := len(held_out) - len(unseen):
+        say(f"not measuring on {copies} in {options.validation} that are also trained on")
+    return list(photos), unseen
 
 
 def fit_head(model: SBCFormer, known: list[str], classes: list[str]) -> list[str]:
     """Replaces the head unless it is for these classes. Returns the labels in its order."""
+    numbers = [str(index) for index in range(model.head.out_features)]
+    if not known and sorted(numbers) == classes:  # The engine's labels for such a model.
+        return numbers
+    known = [normalize("NFC", label) for label in known]
     if model.head.out_features == len(classes) and sorted(known or classes) == classes:
         return known or classes
     model.head = nn.Linear(model.head.in_features, len(classes))
