@@ -1,6 +1,10 @@
 #include "apps/cli/class_folders.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 
 #include "apps/cli/inputs.h"
 #include "runtime/error.h"
@@ -29,7 +33,10 @@ std::size_t class_named(const std::string& name, std::span<const std::string> la
   const std::string label = label_for(name, labels);
   const auto matches = std::ranges::count(labels, label);
   if (matches == 0) {
-    throw Error("the subfolder '{}' is not among the labels, though others are; see 'info'", name);
+    throw Error(
+        "the subfolder '{}' is not among the labels, though others are; 'info --model FILE' lists "
+        "them",
+        name);
   }
   if (matches > 1) {
     throw Error("the subfolder '{}' matches {} classes; tell them apart with --labels FILE", name,
@@ -39,6 +46,12 @@ std::size_t class_named(const std::string& name, std::span<const std::string> la
 }
 
 }  // namespace
+
+std::string composed(const std::string& name) {
+  const std::unique_ptr<void, decltype(&std::free)> text(
+      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), &std::free);
+  return text ? static_cast<const char*>(text.get()) : name;
+}
 
 std::vector<std::string> class_names(const fs::path& root) try {
   std::vector<std::string> names = wanted_names(root);
@@ -55,11 +68,13 @@ std::vector<std::string> class_names(const fs::path& root) try {
   throw Error("{}: cannot read the folder: {}", root.string(), error.code().message());
 }
 
-ClassFolders::ClassFolders(fs::path root, std::span<const std::string> labels)
+ClassFolders::ClassFolders(fs::path root, std::vector<std::string> labels)
     : root_(std::move(root)) {
+  std::ranges::transform(labels, labels.begin(), composed);
   const std::vector<std::string> names = class_names(root_);
   // A full set of WordNet ids goes by order, which holds however the labels are spelt.
-  matched_by_name_ = std::ranges::any_of(names, [&](const std::string& name) {
+  matched_by_name_ = std::ranges::any_of(names, [&](const std::string& folder) {
+    const std::string name = composed(folder);
     return std::ranges::count(labels, names.size() == labels.size() ? label_for_number(name, labels)
                                                                     : label_for(name, labels)) > 0;
   });
@@ -70,7 +85,7 @@ ClassFolders::ClassFolders(fs::path root, std::span<const std::string> labels)
         root_.string(), names.size(), labels.size());
   }
   for (const std::string& name : names) {
-    classes_[name] = matched_by_name_ ? class_named(name, labels) : paths_.size();
+    classes_[name] = matched_by_name_ ? class_named(composed(name), labels) : paths_.size();
     paths_.push_back((root_ / name).string());
   }
 }

@@ -4,11 +4,13 @@
 #include <cstddef>
 #include <filesystem>
 #include <map>
-#include <span>
 #include <string>
 #include <vector>
 
 namespace sbcformer::cli {
+
+// Unicode's NFC, since a Mac stores an accent apart from its letter. What is not UTF-8 stays as is.
+std::string composed(const std::string& name);
 
 // The subfolders, in byte order. Throws Error if there are none, or if a photo lies beside them.
 std::vector<std::string> class_names(const std::filesystem::path& root);
@@ -18,11 +20,11 @@ std::vector<std::string> class_names(const std::filesystem::path& root);
 class ClassFolders {
  public:
   // Throws Error rather than guess.
-  ClassFolders(std::filesystem::path root, std::span<const std::string> labels);
+  ClassFolders(std::filesystem::path root, std::vector<std::string> labels);
 
   [[nodiscard]] const std::vector<std::string>& paths() const { return paths_; }
   [[nodiscard]] bool matched_by_name() const { return matched_by_name_; }
-  // `photo` is at any depth under one of paths().
+  // `photo` is one of paths(), or at any depth under one.
   [[nodiscard]] std::size_t class_of(const std::filesystem::path& photo) const;
 
  private:

@@ -31,7 +31,11 @@ constexpr std::size_t kMaxNewClasses = 20'000;  // The solver then takes about 1
 
 // Refuses all that can be seen without reading a photo.
 std::vector<std::string> new_labels(const fs::path& root) {
-  std::vector<std::string> labels = class_names(root);
+  const std::vector<std::string> names = class_names(root);
+  std::vector<std::string> labels(names.size());
+  std::ranges::transform(names, labels.begin(), composed);
+  std::ranges::sort(labels);
+  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
   if (labels.size() == 1) {
     throw Error("{}: '{}' is the only class; there must be at least two subfolders, one a class",
                 root.string(), labels[0]);
@@ -40,9 +44,9 @@ std::vector<std::string> new_labels(const fs::path& root) {
     throw Error("{}: {} classes are too many; the limit is {}", root.string(), labels.size(),
                 kMaxNewClasses);
   }
-  for (const std::string& label : labels) {
-    const std::string folder = (root / label).string();
-    if (!is_utf8(label)) throw Error("{}: a class's name must be UTF-8; rename the folder", folder);
+  for (const std::string& name : names) {
+    const std::string folder = (root / name).string();
+    if (!is_utf8(name)) throw Error("{}: a class's name must be UTF-8; rename the folder", folder);
     if (const Input first = Inputs({&folder, 1}).next().value_or(Input{}); first.path == folder) {
       throw Error("{}: {}; each class needs photos", folder, first.error);
     }
@@ -72,9 +76,9 @@ std::size_t embed(const std::shared_ptr<const Model>& model, const ClassFolders&
     }
     progress.show(++done);
   });
-  for (std::size_t label = 0; label < folders.paths().size(); ++label) {
-    if (set.images(label) == 0) {
-      throw Error("{}: none of this class's photos could be read", folders.paths()[label]);
+  for (const std::string& folder : folders.paths()) {
+    if (set.images(folders.class_of(folder)) == 0) {
+      throw Error("{}: none of this class's photos could be read", folder);
     }
   }
   return failed;

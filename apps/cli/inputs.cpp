@@ -24,10 +24,14 @@ constexpr std::array kImageExtensions{".avif", ".bmp",  ".gif", ".heic", ".heif"
 constexpr std::array kOtherExtensions{".bak",  ".crdownload", ".json", ".mjpeg", ".mjpg",
                                       ".part", ".thm",        ".tmp",  ".txt",   ".xml"};
 
-bool has_extension(const fs::path& file, std::span<const char* const> extensions) {
-  const fs::path extension = file.extension();
+// What archivers, network drives and file systems add: thumbnails, old copies and deleted photos.
+constexpr std::array kSystemFolders{"#recycle", "#snapshot",          "$RECYCLE.BIN",
+                                    "@eaDir",   "@Recently-Snapshot", "@Recycle",
+                                    "__MACOSX", "lost+found",         "System Volume Information"};
+
+bool is_among(const fs::path& name, std::span<const char* const> names) {
   return std::ranges::any_of(
-      extensions, [&](const char* known) { return strcasecmp(known, extension.c_str()) == 0; });
+      names, [&](const char* known) { return strcasecmp(known, name.c_str()) == 0; });
 }
 
 // Not for formats that are only named, since a camera's raw files look like TIFF.
@@ -45,11 +49,17 @@ bool begins_as_image(const fs::path& file) {
 
 bool is_wanted(const fs::directory_entry& entry) {
   const fs::path& path = entry.path();
-  if (path.filename().native().starts_with('.')) return false;
+  if (path.filename().native().starts_with('.') || is_among(path.filename(), kSystemFolders))
+    return false;
   std::error_code ignored;
-  if (has_extension(path, kImageExtensions) || entry.is_directory(ignored)) return true;
-  return !has_extension(path, kOtherExtensions) && entry.is_regular_file(ignored) &&
+  if (is_among(path.extension(), kImageExtensions) || entry.is_directory(ignored)) return true;
+  return !is_among(path.extension(), kOtherExtensions) && entry.is_regular_file(ignored) &&
          begins_as_image(path);
+}
+
+// Both are canonical.
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 }  // namespace
@@ -90,11 +100,13 @@ std::optional<Input> Inputs::next_in_open_folders() {
 std::optional<Input> Inputs::visit(const std::string& path) {
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) return Input{path};
-  const bool links_to_ancestor = std::ranges::any_of(open_folders_, [&](const OpenFolder& folder) {
-    return fs::equivalent(folder.path, path, ignored);
-  });
   try {
-    if (!links_to_ancestor) open_folders_.push_back({path, wanted_names(path)});
+    // A link upwards would bring in the neighbouring folders, which may be other classes.
+    const fs::path canonical = fs::canonical(path);
+    const bool leads_upwards = std::ranges::any_of(open_folders_, [&](const OpenFolder& open) {
+      return is_within(open.canonical, canonical);
+    });
+    if (!leads_upwards) open_folders_.push_back({path, canonical, wanted_names(path)});
   } catch (const fs::filesystem_error& error) {
     return Input{path, "cannot read the folder: " + error.code().message()};
   }

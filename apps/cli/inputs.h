@@ -15,9 +15,9 @@ struct Input {
   std::string error;  // Why a folder gave no images; empty for a file.
 };
 
-// A named file is always an input. Folders are walked depth first in byte order, through links,
-// without hidden entries and files that are images by neither extension nor content. Only the names
-// in the open folders are held.
+// A named file is always an input. Folders are walked depth first in byte order, through links
+// that do not lead upwards, without hidden entries, system folders, and files that are images by
+// neither extension nor content. Only the names in the open folders are held.
 class Inputs {
  public:
   explicit Inputs(std::span<const std::string> paths) : paths_(paths) {}
@@ -27,6 +27,7 @@ class Inputs {
  private:
   struct OpenFolder {
     std::string path;
+    std::filesystem::path canonical;
     std::vector<std::string> names;  // The next one is last.
   };
 

@@ -3,7 +3,7 @@
 : "${root:?}"
 
 libraries=(libcli11-dev libeigen3-dev libexif-dev libfmt-dev libjpeg62-turbo-dev
-  libminizip-dev libstb-dev libwebp-dev nlohmann-json3-dev zlib1g-dev)
+  libminizip-dev libstb-dev libutf8proc-dev libwebp-dev nlohmann-json3-dev zlib1g-dev)
 
 say() { echo "run: $*" >&2; }
 
@@ -83,12 +83,16 @@ need_test_tools() {
   need_python .venv test
 }
 
-# configure PRESET ON|OFF: with or without the tests, which need more packages.
-configure() {
+need_preset_tools() {
   case $1 in
     aarch64) need_cross_tools arm64 aarch64-linux-gnu ;;
     armhf) need_cross_tools armhf arm-linux-gnueabihf ;;
   esac
+}
+
+# configure PRESET ON|OFF: with or without the tests, which need more packages.
+configure() {
+  need_preset_tools "$1"
   cmake -S "$root" --preset "$1" -DSBCFORMER_TESTS="$2" >/dev/null
 }
 
@@ -106,6 +110,7 @@ compile() {
 
 build() {
   need_build_tools
+  need_preset_tools "$1"
   [[ -f $root/build/$1/build.ninja ]] || configure "$1" OFF
   compile "$1" sbcformer
 }

@@ -64,7 +64,9 @@ def test_folders_are_walked_in_order(tmp_path: Path) -> None:
     photos = tmp_path / "photos"
     expected = make_images(photos, "B.JPG", "a/1.png", "a/b/2.png", "c.jpeg")
     make_images(photos, ".hidden.png", ".cache/3.png", "notes.txt", "../other/4.png")
+    make_images(photos, "@eaDir/c.jpeg/thumb.jpg", "a/#recycle/5.png", "$Recycle.Bin/6.png")
     (photos / "a/loop").symlink_to(photos)
+    (photos / "a/up").symlink_to(tmp_path)
     (photos / "linked").symlink_to(tmp_path / "other")
     expected += [str(photos / "linked/4.png"), str(photos / "notes.txt")]
     found = records("classify", photos, photos / "notes.txt")

@@ -7,6 +7,7 @@ import pty
 import shutil
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -43,7 +44,9 @@ def test_the_starter_has_the_accuracy_on_its_card() -> None:
 @pytest.mark.parametrize("spelling", [".", "./", "../photos//"])
 def test_subfolders_match_labels_by_name(ranked: Path, spelling: str) -> None:
     fill(ranked, ".hidden")
+    fill(ranked, "__MACOSX/rose", "lost+found")
     (ranked / "notes.txt").touch()
+    (next(ranked.glob("*/nested")) / "all").symlink_to(ranked)
     report = evaluate(spelling, "--threads", 3, cwd=ranked)
     expected = {"images": 4, "top1": 0.25, "top5": 0.75, "classes": 4, "matched_by": "name"}
     assert {key: report[key] for key in expected} == expected
@@ -98,6 +101,16 @@ def test_a_tie_goes_to_the_lower_class(tmp_path: Path) -> None:
     folder = fill(tmp_path / "val", "0", "4", "5", "10")
     report = evaluate(folder, "--model", save_starter(tmp_path, head))
     assert (report["top1"], report["top5"]) == (0.25, 0.5)
+
+
+@pytest.mark.parametrize(("label_form", "folder_form"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_accents_match_however_they_are_encoded(
+    tmp_path: Path, label_form: Any, folder_form: Any
+) -> None:
+    labels = tmp_path / "labels.txt"
+    labels.write_text(normalize(label_form, "weed\n" * 5 + "민들레 é\n" + "weed\n" * 11))
+    folder = fill(tmp_path / "val", normalize(folder_form, "민들레 é"))
+    assert evaluate(folder, "--labels", labels)["top1"] == 1
 
 
 def test_a_labels_file_names_the_subfolders(tmp_path: Path) -> None:

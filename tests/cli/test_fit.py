@@ -3,12 +3,17 @@
 import csv
 import io
 import os
+import resource
 import shutil
+import subprocess
+import time
+from contextlib import suppress
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pytest
-from command import PLANTS, SAMPLE, STARTER, classify_sample, needs_plants, records, run
+from command import PLANTS, SAMPLE, STARTER, binary, classify_sample, needs_plants, records, run
 from PIL import Image
 from safetensors.numpy import load_file
 from starter import save_starter, starter_tensors
@@ -98,7 +103,7 @@ def test_the_head_and_its_score_are_those_of_the_oracle(tmp_path, output, counts
     guesses = oracle(embeddings[~held], classes[~held])(embeddings[held]).argmax(axis=1)
     right = np.bincount(classes[held], guesses == classes[held], len(counts))
     assert [row["images"] for row in report["by_class"]] == list(counts)
-    assert [row["right"] for row in report["by_class"]] == pytest.approx(right, abs=1)
+    assert np.abs([row["right"] for row in report["by_class"]] - right).sum() <= 1
     assert report["held_out"] == held.sum()
 
     fit(folder, tmp_path / "again", "--threads", 1)
@@ -181,6 +186,21 @@ def test_copies_change_neither_the_score_nor_the_model(tmp_path, photos, output)
     assert output.read_bytes() == (tmp_path / "before").read_bytes()
 
 
+def test_a_folder_from_a_mac_and_a_nas_gives_the_same_model(tmp_path, output):
+    folder = paint(tmp_path / "photos", {"fané": 3, "épi": 5})
+    before = fit(folder, tmp_path / "before")
+    for file in list(folder.glob("*/*")):
+        paint(file.parent / "@eaDir", {file.name: 1})
+    paint(folder, {"#recycle": 1, "__MACOSX": 0})
+    (folder / "épi").rename(folder / normalize("NFD", "épi"))
+    (folder / "fané/all").symlink_to("..")
+    assert fit(folder, output)["by_class"] == before["by_class"]
+    assert output.read_bytes() == (tmp_path / "before").read_bytes()
+
+    paint(folder, {"épi": 2}, seed=1)
+    assert [row["images"] for row in fit(folder, output)["by_class"]] == [3, 7]
+
+
 def test_a_photo_in_two_classes_is_named_and_never_held_out(photos, output):
     shutil.copy(photos / "dark/004.png", photos / "red/copy.png")
     message = run("fit", photos, "--output", output).stderr
@@ -245,6 +265,44 @@ def test_a_bad_output_is_refused_before_any_photo_is_read(tmp_path, photos, name
     assert message in result.stderr
     assert "000.png" not in result.stderr
     assert base.read_bytes() == STARTER.read_bytes()
+
+
+def test_a_full_disk_is_an_error_and_the_old_output_stays(tmp_path, photos, output):
+    output.write_text("old")
+    # Python ignores SIGXFSZ, so the write fails as it does on a full disk.
+    limited = {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20)),
+        "restore_signals": False,
+    }
+    assert "cannot write" in run("fit", photos, "--output", output, status=1, **limited).stderr
+    assert output.read_text() == "old"
+    assert sorted(tmp_path.iterdir()) == [output, photos]
+
+
+def bytes_in_open_files(process, folder):
+    links = Path(f"/proc/{process.pid}/fd").iterdir()
+    with suppress(FileNotFoundError):
+        return sum(link.stat().st_size for link in links if link.readlink().parent == folder)
+
+
+def test_the_backbone_is_written_early_and_a_kill_leaves_none_of_it(tmp_path, photos):
+    folder = tmp_path / "out"
+    folder.mkdir()
+    try:
+        os.close(os.open(folder, os.O_TMPFILE | os.O_WRONLY))
+    except OSError:
+        pytest.skip("this file system has no unnamed files")
+    # It cannot finish: the messages about these fill a pipe that nobody reads.
+    for number in range(1000):
+        (photos / f"dark/{number:0200}.jpg").touch()
+    command = [binary(), "fit", photos, "--output", folder / "my.safetensors"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        deadline = time.monotonic() + 60
+        while not (written := bytes_in_open_files(process, folder)) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        process.kill()
+    assert written
+    assert not list(folder.iterdir())
 
 
 def test_a_board_learns_the_same_head(tmp_path, output):
