@@ -7,7 +7,7 @@
 #include <functional>
 #include <future>
 
-#include "apps/cli/fit/wide_product.h"
+#include "apps/cli/fit/wide_vectors.h"
 
 namespace sbcformer::cli {
 namespace {
@@ -59,10 +59,10 @@ struct Features {
     // With few examples, their products with each other give the same axes sooner.
     const bool few = count < width;
     Matrix products = Matrix::Zero(std::min(count, width), std::min(count, width));
-    if (few) products.noalias() = centred(0, count).transpose() * centred(0, count);
+    if (few) products = product(centred(0, count).transpose(), centred(0, count));
     for (Index first = 0; !few && first < count; first += kBlock) {
       const Matrix block = centred(first, std::min(kBlock, count - first));
-      products.noalias() += block * block.transpose();
+      add_product(block, block.transpose(), products);
     }
     const Eigen::SelfAdjointEigenSolver<Matrix> solver(products);
 
@@ -71,13 +71,14 @@ struct Features {
     const float negligible = std::min(2e-3F * classes, 1e-4F * ascending.maxCoeff());
     const Index kept = (ascending.array() > negligible).count();
     axes = solver.eigenvectors().rightCols(kept);
-    if (few) axes = (centred(0, count) * axes).colwise().normalized();
+    if (few) axes = product(centred(0, count), axes).colwise().normalized();
     mean_squares = Vector::Ones(kept + 1);
     mean_squares.head(kept) = ascending.tail(kept) / static_cast<float>(count);
 
+    const Matrix rotation = axes.transpose();
     values = Matrix::Ones(kept + 1, count);
     for_blocks(count, threads, [&](Index /*shard*/, Index first, Index size) {
-      values.block(0, first, kept, size).noalias() = axes.transpose() * centred(first, size);
+      values.block(0, first, kept, size) = product(rotation, centred(first, size));
     });
   }
 
@@ -115,14 +116,18 @@ class Objective {
     if (classes == 2) class_weights_ /= 2;  // scikit-learn penalises the rows' difference instead.
   }
 
-  [[nodiscard]] Point at(Matrix weights) const {
-    std::vector<Point> shards(kMaxShards);
+  [[nodiscard]] Point at(Matrix weights) {
     for_blocks(std::ssize(labels_), threads_, [&](Index shard, Index first, Index size) {
-      add_block(weights, first, size, shards[shard]);
+      Point& sums = shards_[shard];
+      if (first == shard * kBlock) {
+        sums.loss = sums.curvature = 0;
+        sums.gradient.setZero(weights.rows(), weights.cols());
+      }
+      add_block(weights, first, size, sums);
     });
     Point point{.gradient = weights * penalties_.asDiagonal()};
     point.loss = point.gradient.squaredNorm() / 2;
-    for (const Point& shard : shards) {
+    for (const Point& shard : shards_) {
       if (shard.gradient.size() == 0) break;
       point.loss += shard.loss;
       point.gradient += shard.gradient;
@@ -146,22 +151,20 @@ class Objective {
  private:
   void add_block(const Matrix& weights, Index first, Index size, Point& sums) const {
     const auto block = features_.values.middleCols(first, size);
-    Matrix slopes = Matrix::Zero(weights.rows(), size);  // Logits, then the loss's slope in each.
-    add_product(weights, block, slopes);
+    Matrix slopes = product(weights, block);  // Logits, then the loss's slope in each.
     for (Index i = 0; i < size; ++i) {
       const Index label = labels_[first + i];
       const float weight = class_weights_[label];
       auto column = slopes.col(i).array();
-      column -= column.maxCoeff();
-      const float own_logit = column[label];
-      column = column.max(-30).exp();  // Subnormal numbers would be slow.
+      const float highest = column.maxCoeff();
+      const float own_logit = column[label] - highest;
+      exponentiate(column, highest);
       const float total = column.sum();
       sums.loss += weight * (std::log(double{total}) - own_logit);
       sums.curvature += weight * (1 - column.square().sum() / (total * total));
       column *= weight / total;
       column[label] -= weight;
     }
-    if (sums.gradient.size() == 0) sums.gradient.setZero(weights.rows(), weights.cols());
     add_product(slopes, block.transpose(), sums.gradient);
   }
 
@@ -171,6 +174,7 @@ class Objective {
   Vector penalties_;
   Matrix centres_;
   Vector class_weights_;
+  std::vector<Point> shards_{kMaxShards};  // Kept, since new pages cost more than zeroing these.
 };
 
 float dot(const Matrix& left, const Matrix& right) {
@@ -183,7 +187,7 @@ class Minimiser {
  public:
   explicit Minimiser(Matrix weights) : point_{std::move(weights)} {}
 
-  const Matrix& minimise(const Objective& objective) {
+  const Matrix& minimise(Objective objective) {
     point_ = objective.at(std::move(point_.weights));
     std::vector<double> losses{point_.loss};
     while (losses.size() < kMaxSteps && advance(objective)) {
@@ -227,7 +231,7 @@ class Minimiser {
   }
 
   // False if rounding leaves no way down.
-  bool advance(const Objective& objective) {
+  bool advance(Objective& objective) {
     const Matrix direction = uphill(objective);
     const double slope = dot(point_.gradient, direction);
     auto length =
@@ -267,13 +271,13 @@ LearntHead learn_head(std::span<const Example> examples, std::size_t classes, in
   const Matrix& trial =
       minimiser.minimise({features, std::span(labels).first(seen), Index(classes), threads});
   for_blocks(held_out, threads, [&](Index /*shard*/, Index first, Index size) {
-    const Matrix logits = trial * features.values.middleCols(seen + first, size);
+    const Matrix logits = product(trial, features.values.middleCols(seen + first, size));
     for (Index i = 0; i < size; ++i) logits.col(i).maxCoeff(&head.held_out_guesses[first + i]);
   });
 
   const Matrix& weights = minimiser.minimise({features, labels, Index(classes), threads});
   const Index kept = features.axes.cols();
-  const Matrix unrotated = features.axes * weights.leftCols(kept).transpose();
+  const Matrix unrotated = product(features.axes, weights.leftCols(kept).transpose());
   const Vector bias = weights.col(kept) - unrotated.transpose() * features.mean;
   head.weight.assign(unrotated.data(), unrotated.data() + unrotated.size());
   head.bias.assign(bias.begin(), bias.end());
