@@ -57,7 +57,7 @@ CLI::App& add_model_command(CLI::App& app, const std::string& name, const std::s
   add_file(command, "--model", options.model,
            "A safetensors or PyTorch file (default: $SBCFORMER_MODEL, else the plant starter)");
   add_file(command, "--profile", options.profile,
-           "A tuning profile (default: $SBCFORMER_PROFILE, else the one that 'tune' saved here)");
+           "A tuning profile, or none (default: $SBCFORMER_PROFILE, else what 'tune' saved)");
   command
       .add_option_function<std::string>(
           "--precision",

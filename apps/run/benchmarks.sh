@@ -25,4 +25,7 @@ peers() {
 
 command_peers() { peers release peers "$@"; }
 command_peers-gpu() { peers gpu peers.gpu "$@"; }
-command_peers-whole-job() { peers release peers.whole_job "$@"; }
+command_peers-whole-job() {
+  need_packages time
+  peers release peers.whole_job "$@"
+}

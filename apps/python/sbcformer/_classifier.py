@@ -39,7 +39,7 @@ class Classifier:
 
     `model` defaults to $SBCFORMER_MODEL, else to the starter, which knows only 17 plant classes.
     `threads` is for each call, and defaults to every core that the process may use.
-    `profile` defaults to the file that `sbcformer tune` saved on this machine; "none" uses none.
+    `profile` defaults to $SBCFORMER_PROFILE, else what `sbcformer tune` saved; "none" uses none.
 
     An image is a path, encoded bytes, a Pillow image, a uint8 NumPy array whose colours are in
     `order`, or `Normalized`.

@@ -53,7 +53,7 @@ const char* sbcformer_last_error(void);
  *   file       $SBCFORMER_MODEL, else the starter, which knows only 17 plant classes
  *   target     "auto"; or a name that `sbcformer info` lists
  *   precision  "fp32"; or "int8"
- *   profile    the file that `sbcformer tune` saved on this machine, if any; or a file, or "none"
+ *   profile    $SBCFORMER_PROFILE, else what `sbcformer tune` saved, if any; or a file, or "none"
  * On failure, *model is NULL. */
 sbcformer_status sbcformer_model_load(const char* file, const char* target, const char* precision,
                                       const char* profile, sbcformer_model** model);

@@ -30,14 +30,14 @@ std::filesystem::path default_model_file();
 class Model {
  public:
   // `target` is "auto" or a name that `sbcformer info` lists. `profile` is a tuning profile,
-  // "none", or empty for the one that `sbcformer tune` saved on this machine, if any.
+  // "none", or empty for $SBCFORMER_PROFILE, else the one that `sbcformer tune` saved, if any.
   static std::shared_ptr<const Model> load(const std::filesystem::path& file = default_model_file(),
                                            std::string_view target = "auto",
                                            Precision precision = Precision::kFp32,
                                            const std::filesystem::path& profile = {});
   ~Model();
 
-  // One for each class; the class numbers if the file names none.
+  // One for each class. If the file names none: ImageNet's for 1000 classes, else the numbers.
   [[nodiscard]] const std::vector<std::string>& labels() const;
   // "XS", "S", "B" or "L".
   [[nodiscard]] std::string_view variant_name() const;
