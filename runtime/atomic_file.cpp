@@ -26,6 +26,8 @@ AtomicFile::AtomicFile(const fs::path& file) {
   draft_ = file_.parent_path() / fmt::format(".sbcformer-{:08x}.part", std::random_device()());
   check(access(file_.parent_path().c_str(), W_OK | X_OK) == 0);
   check(access(file_.c_str(), W_OK) == 0 || errno == ENOENT);
+  // FAT and NFS have no unnamed files, and it takes /proc to name one.
+  draft_is_unnamed_ = access(kDescriptors, X_OK) == 0 && open_draft(file_.parent_path(), O_TMPFILE);
 }
 
 AtomicFile::~AtomicFile() {
@@ -34,23 +36,20 @@ AtomicFile::~AtomicFile() {
   unlink(draft_.c_str());
 }
 
-// A draft without a name vanishes even if the process is killed. FAT and NFS have no such files,
-// and it takes /proc to name one.
-void AtomicFile::open_draft() {
-  constexpr int kWrite = O_WRONLY | O_CLOEXEC;
-  if (access(kDescriptors, X_OK) == 0) {
-    descriptor_ = open(draft_.parent_path().c_str(), kWrite | O_TMPFILE, 0666);
-  }
-  draft_is_unnamed_ = descriptor_ >= 0;
-  if (!draft_is_unnamed_) descriptor_ = open(draft_.c_str(), kWrite | O_CREAT | O_EXCL, 0666);
-  check(descriptor_ >= 0);
+bool AtomicFile::open_draft(const fs::path& path, int flags) {
+  const int opened = open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666);
+  if (opened < 0) return false;
+  // In the place of a closed standard stream, the draft would take in the program's messages.
+  descriptor_ = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(opened);
   if (struct stat before{}; stat(file_.c_str(), &before) == 0) {
     fchmod(descriptor_, before.st_mode & ALLPERMS);  // FAT refuses, and has none to keep.
   }
+  return descriptor_ >= 0;
 }
 
 void AtomicFile::write(std::string_view bytes) {
-  if (descriptor_ < 0) open_draft();
+  if (descriptor_ < 0) check(open_draft(draft_, O_CREAT | O_EXCL));
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     check(written >= 0 || errno == EINTR);

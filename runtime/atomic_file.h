@@ -15,13 +15,16 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
+  // If so, even a kill leaves nothing. Else a hidden file stays, so write only after long work.
+  [[nodiscard]] bool draft_is_unnamed() const { return draft_is_unnamed_; }
+
   void write(std::string_view bytes);
   // Waits until all so far is on the disk, which leaves commit() less to wait for.
   void flush();
   void commit();
 
  private:
-  void open_draft();
+  bool open_draft(const std::filesystem::path& path, int flags);
   void check(bool succeeded) const;
 
   std::filesystem::path file_;

@@ -62,6 +62,10 @@ std::vector<std::string> class_names(const fs::path& root) try {
       throw Error("{}: this photo has no class; move it into the subfolder of its class",
                   (root / name).string());
     }
+    if (holds(root / name, root)) {
+      throw Error("{}: this link holds all the classes, so it cannot be one",
+                  (root / name).string());
+    }
   }
   return names;
 } catch (const fs::filesystem_error& error) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <future>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "apps/cli/batch.h"
 #include "apps/cli/class_folders.h"
@@ -32,10 +33,10 @@ constexpr std::size_t kMaxNewClasses = 20'000;  // The solver then takes about 1
 // Refuses all that can be seen without reading a photo.
 std::vector<std::string> new_labels(const fs::path& root) {
   const std::vector<std::string> names = class_names(root);
-  std::vector<std::string> labels(names.size());
-  std::ranges::transform(names, labels.begin(), composed);
-  std::ranges::sort(labels);
-  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
+  std::vector<std::string> labels;
+  for (std::set<std::string> seen; const std::string& name : names) {
+    if (seen.insert(composed(name)).second) labels.push_back(composed(name));
+  }
   if (labels.size() == 1) {
     throw Error("{}: '{}' is the only class; there must be at least two subfolders, one a class",
                 root.string(), labels[0]);
@@ -175,7 +176,8 @@ ExitStatus fit(const Options& options) {
   const Stopwatch stopwatch;
   // An SD card can take as long over the backbone as the processor does over the photos.
   std::future<void> backbone_saved =
-      std::async(std::launch::async, [&] { save_backbone(output, *backbone, labels); });
+      std::async(output.draft_is_unnamed() ? std::launch::async : std::launch::deferred,
+                 [&] { save_backbone(output, *backbone, labels); });
   TrainingSet set(labels.size());
   const std::size_t failed = embed(chosen.model, folders, requested_threads(options), set);
   const double embedded_ms = stopwatch.milliseconds();

@@ -57,12 +57,16 @@ bool is_wanted(const fs::directory_entry& entry) {
          begins_as_image(path);
 }
 
-// Both are canonical.
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
-
 }  // namespace
+
+// It climbs rather than resolve the paths, which takes permission for every folder above.
+bool holds(const fs::path& outer, fs::path inner) {
+  std::error_code error;
+  for (; !fs::equivalent(outer, inner, error); inner /= "..") {
+    if (error || fs::equivalent(inner, inner / "..", error)) return false;
+  }
+  return true;
+}
 
 std::vector<std::string> wanted_names(const fs::path& folder) {
   std::vector<std::string> names;
@@ -96,17 +100,21 @@ std::optional<Input> Inputs::next_in_open_folders() {
   return std::nullopt;
 }
 
+// Such a link would bring in the neighbouring folders, which may be other classes.
+bool Inputs::leads_upwards(const fs::path& link) const {
+  return std::ranges::any_of(open_folders_, [&](const OpenFolder& open) {
+    // If the open folder is a link too, its parent by name is another one.
+    return holds(link, open.path) || holds(link, fs::path(open.path).parent_path());
+  });
+}
+
 // Opens a folder, or gives anything else back as an input.
 std::optional<Input> Inputs::visit(const std::string& path) {
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) return Input{path};
+  if (fs::is_symlink(path, ignored) && leads_upwards(path)) return std::nullopt;
   try {
-    // A link upwards would bring in the neighbouring folders, which may be other classes.
-    const fs::path canonical = fs::canonical(path);
-    const bool leads_upwards = std::ranges::any_of(open_folders_, [&](const OpenFolder& open) {
-      return is_within(open.canonical, canonical);
-    });
-    if (!leads_upwards) open_folders_.push_back({path, canonical, wanted_names(path)});
+    open_folders_.push_back({path, wanted_names(path)});
   } catch (const fs::filesystem_error& error) {
     return Input{path, "cannot read the folder: " + error.code().message()};
   }

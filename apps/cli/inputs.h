@@ -27,11 +27,11 @@ class Inputs {
  private:
   struct OpenFolder {
     std::string path;
-    std::filesystem::path canonical;
     std::vector<std::string> names;  // The next one is last.
   };
 
   std::optional<Input> next_in_open_folders();
+  [[nodiscard]] bool leads_upwards(const std::filesystem::path& link) const;
   std::optional<Input> visit(const std::string& path);
 
   std::span<const std::string> paths_;
@@ -40,6 +40,9 @@ class Inputs {
 
 // The subfolders and images directly in a folder, last first. Throws filesystem_error.
 std::vector<std::string> wanted_names(const std::filesystem::path& folder);
+
+// Whether `inner` is the folder `outer`, or lies at any depth in it.
+bool holds(const std::filesystem::path& outer, std::filesystem::path inner);
 
 // Stops counting at `limit`.
 std::size_t count_inputs(std::span<const std::string> paths, std::size_t limit);

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from command import SAMPLE, classify_sample, records, run
+from command import SAMPLE, binary, classify_sample, records, run
 from PIL import Image
 
 
@@ -71,6 +71,20 @@ def test_folders_are_walked_in_order(tmp_path: Path) -> None:
     expected += [str(photos / "linked/4.png"), str(photos / "notes.txt")]
     found = records("classify", photos, photos / "notes.txt")
     assert [record["input"] for record in found] == expected
+
+
+def test_folders_above_the_working_one_need_no_permission(tmp_path: Path) -> None:
+    work = tmp_path / "private/work"
+    make_images(work, "photos/a/1.png", "other/2.png")
+    (work / "photos/linked").symlink_to("../other")
+    (work / "photos/a/loop").symlink_to("..")
+    powerless = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    launcher = ["sh", "-c", 'chmod 0 .. && exec "$@"', "sh", *powerless, binary()]
+    try:
+        found = records("classify", "photos", launcher=launcher, cwd=work)
+    finally:
+        work.parent.chmod(0o700)
+    assert [record["input"] for record in found] == ["photos/a/1.png", "photos/linked/2.png"]
 
 
 def test_a_folders_images_need_no_extension(tmp_path: Path) -> None:

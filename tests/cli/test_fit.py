@@ -187,18 +187,45 @@ def test_copies_change_neither_the_score_nor_the_model(tmp_path, photos, output)
 
 
 def test_a_folder_from_a_mac_and_a_nas_gives_the_same_model(tmp_path, output):
-    folder = paint(tmp_path / "photos", {"fané": 3, "épi": 5})
+    folder = paint(tmp_path / "photos", {"blé": 3, "épi": 5})
     before = fit(folder, tmp_path / "before")
     for file in list(folder.glob("*/*")):
         paint(file.parent / "@eaDir", {file.name: 1})
     paint(folder, {"#recycle": 1, "__MACOSX": 0})
     (folder / "épi").rename(folder / normalize("NFD", "épi"))
-    (folder / "fané/all").symlink_to("..")
+    (folder / "blé/all").symlink_to("..")
     assert fit(folder, output)["by_class"] == before["by_class"]
     assert output.read_bytes() == (tmp_path / "before").read_bytes()
 
     paint(folder, {"épi": 2}, seed=1)
     assert [row["images"] for row in fit(folder, output)["by_class"]] == [3, 7]
+
+
+def test_the_classes_are_in_the_order_in_which_eval_matches_them(tmp_path, output):
+    folder = paint(tmp_path / "photos", {normalize("NFD", "épi"): 3, "fleur": 3}, noise=3)
+    fit(folder, output)
+    (tmp_path / "names").write_text("ear\nflower\n")
+    (report,) = records("eval", folder, "--model", output, "--labels", tmp_path / "names")
+    assert (report["matched_by"], report["top1"]) == ("order", 1)
+
+
+def test_no_link_files_a_class_under_another(tmp_path, photos, output):
+    (photos / "red").rename(tmp_path / "elsewhere")
+    (photos / "red").symlink_to(tmp_path / "elsewhere")
+    (photos / "red/all").symlink_to(photos)
+    assert [row["images"] for row in fit(photos, output)["by_class"]] == [11, 5]
+    (photos / "all").symlink_to(".")
+    assert "holds all the classes" in run("fit", photos, "--output", output, status=1).stderr
+
+
+def test_messages_stay_out_of_the_model_when_standard_error_is_closed(tmp_path, photos, output):
+    fit(photos, tmp_path / "before")
+    (photos / "red/empty.jpg").touch()
+    for closed in "2>&-", "<&- 2>&-":
+        launcher = ["sh", "-c", f'exec "$0" "$@" {closed}', binary()]
+        run("fit", photos, "--output", output, launcher=launcher, status=1)
+        assert output.read_bytes() == (tmp_path / "before").read_bytes()
+        output.unlink()
 
 
 def test_a_photo_in_two_classes_is_named_and_never_held_out(photos, output):
@@ -279,10 +306,10 @@ def test_a_full_disk_is_an_error_and_the_old_output_stays(tmp_path, photos, outp
     assert sorted(tmp_path.iterdir()) == [output, photos]
 
 
-def bytes_in_open_files(process, folder):
+def holds_a_backbone(process, folder):
     links = Path(f"/proc/{process.pid}/fd").iterdir()
     with suppress(FileNotFoundError):
-        return sum(link.stat().st_size for link in links if link.readlink().parent == folder)
+        return any(it.readlink().parent == folder and it.stat().st_size > 20e6 for it in links)
 
 
 def test_the_backbone_is_written_early_and_a_kill_leaves_none_of_it(tmp_path, photos):
@@ -298,7 +325,7 @@ def test_the_backbone_is_written_early_and_a_kill_leaves_none_of_it(tmp_path, ph
     command = [binary(), "fit", photos, "--output", folder / "my.safetensors"]
     with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         deadline = time.monotonic() + 60
-        while not (written := bytes_in_open_files(process, folder)) and time.monotonic() < deadline:
+        while not (written := holds_a_backbone(process, folder)) and time.monotonic() < deadline:
             time.sleep(0.01)
         process.kill()
     assert written

@@ -145,8 +145,9 @@ def test_a_kill_ends_the_workers_too(photos, tmp_path):
     with subprocess.Popen(command(photos, "--epochs", 200, "--processes", 2)) as process:
         while not Path("trained.safetensors.checkpoint").exists() and process.poll() is None:
             time.sleep(0.01)
-        assert len(running_in(tmp_path)) >= len(before) + 3
+        during = running_in(tmp_path)
         process.kill()
+    assert len(during) >= len(before) + 3
     deadline = time.monotonic() + 20
     while running_in(tmp_path) != before and time.monotonic() < deadline:
         time.sleep(0.1)
@@ -215,6 +216,12 @@ def test_a_kept_head_has_the_labels_that_eval_gives_its_rows():
     assert fit_head(SBCFormer(VARIANTS["XS"], 2), known, ["a", "é"]) == ["é", "a"]
 
 
+def test_a_new_head_is_in_the_byte_order_of_its_folders(photos):
+    (photos / "Red").rename(photos / normalize("NFD", "Épi"))
+    train_here(photos)
+    assert read_model(Path("trained.safetensors"))[1] == ["Épi", 'blå "sky"']
+
+
 def test_an_authors_checkpoint_loads_under_its_earlier_names(tmp_path):
     expected = read_model(STARTER)[0].state_dict()
     stored = {"patch_embed.stem.0.conv.weight": torch.zeros(1)}
@@ -243,6 +250,7 @@ def test_a_checkpoint_cannot_run_code(tmp_path):
         ("mkdir photos/new", "", "new: there are no images"),
         ("mkdir photos/new; touch photos/new/a.heic", "", "none of this class's photos"),
         ("mkdir photos/$'\\xe5'", "", "must be UTF-8"),
+        ("ln -s . photos/all", "", "all: there are no images"),
         ("touch photos/a.JPG", "", "a.JPG: this photo has no class"),
         ("rm -r photos/Red", "", "at least two classes"),
         ("rm -r photos/*", "", "one subfolder a class"),

@@ -55,7 +55,7 @@ def wanted_entries(folder: Path) -> list[Path]:
     return sorted(filter(is_wanted, folder.iterdir()), key=os.fsencode)
 
 
-def files_under(folder: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[Path]:
+def files_under(folder: Path, ancestors: tuple[Path, ...]) -> Iterator[Path]:
     real = folder.resolve()
     if any(ancestor.is_relative_to(real) for ancestor in ancestors):
         return
@@ -71,7 +71,7 @@ def find_photos(root: Path) -> list[Photo]:
             raise TrainingError(f"{folder}: this photo has no class; move it into a subfolder")
         if folder.name != os.fsencode(folder.name).decode(errors="replace"):
             raise TrainingError(f"{folder}: a class's name must be UTF-8; rename the folder")
-        paths = list(files_under(folder))
+        paths = list(files_under(folder, (root.resolve(),)))
         if not paths:
             raise TrainingError(f"{folder}: there are no images in this folder")
         photos += [Photo(path, normalize("NFC", folder.name)) for path in paths]

@@ -65,10 +65,10 @@ def choose_photos(options: Namespace) -> tuple[list[Photo], list[Photo]]:
 def fit_head(model: SBCFormer, known: list[str], classes: list[str]) -> list[str]:
     """Replaces the head unless it is for these classes. Returns the labels in its order."""
     numbers = [str(index) for index in range(model.head.out_features)]
-    if not known and sorted(numbers) == classes:  # The engine's labels for such a model.
+    if not known and sorted(numbers) == sorted(classes):  # The engine's labels for such a model.
         return numbers
     known = [normalize("NFC", label) for label in known]
-    if model.head.out_features == len(classes) and sorted(known or classes) == classes:
+    if model.head.out_features == len(classes) and sorted(known or classes) == sorted(classes):
         return known or classes
     model.head = nn.Linear(model.head.in_features, len(classes))
     say(f"starting a new head for {len(classes)} classes")
@@ -123,8 +123,8 @@ def train(options: Namespace) -> None:
     torch.manual_seed(options.seed)
     start = read_model(options.model) if options.model else None
     photos, held_out = choose_photos(options)
-    classes = sorted({photo.label for photo in photos})
-    model, known = start or (SBCFormer(VARIANTS[options.variant], len(classes)), [])
+    classes = list({photo.label: None for photo in sorted(photos)})  # In their folders' order.
+    model, known = start or (SBCFormer(VARIANTS[options.variant], len(classes)), classes)
     labels = fit_head(model, known, classes)
     trainer = Trainer(model.to(device, memory_format=torch.channels_last), labels, photos, options)
     say(
@@ -133,6 +133,8 @@ def train(options: Namespace) -> None:
     )
 
     identity = run_identity(options, photos)
+    if not known and labels != classes:
+        identity["the order of the classes"] = "by number"
     for epoch in range(resume(trainer, checkpoint, identity), options.epochs):
         began = time.monotonic()
         loss = trainer.train_epoch(epoch)
