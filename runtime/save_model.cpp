@@ -18,11 +18,12 @@ std::vector<TensorSpec> write_all_but_head(AtomicFile& file, const TensorSource&
   // Every target needs the same tensors.
   std::vector<TensorSpec> table = tensor_table(describe_network(
       variant_of(tensors), static_cast<int>(labels.size()), *usable_target("auto").table));
-  const auto head = std::ranges::stable_partition(
-      table, [](const TensorSpec& spec) { return !spec.name.starts_with("head."); });
+  const auto head = std::stable_partition(table.begin(), table.end(), [](const TensorSpec& spec) {
+    return !spec.name.starts_with("head.");
+  });
   write_safetensors_header(file, table, labels);
-  write_tensors(file, {table.begin(), head.begin()}, tensors);
-  return {head.begin(), head.end()};
+  write_tensors(file, {table.begin(), head}, tensors);
+  return {head, table.end()};
 }
 
 }  // namespace
