@@ -3,7 +3,7 @@
 : "${root:?}"
 
 command_autotune() {
-  local preset=release each
+  local preset=release
   if [[ " $*" =~ \ --preset[\ =]([^ ]+) ]]; then
     preset=${BASH_REMATCH[1]}
   elif [[ " $*" != *' --on'* && -e /dev/nvidiactl ]]; then
@@ -12,9 +12,8 @@ command_autotune() {
   fi
   need_build_tools
   [[ " $*" != *' --on'* ]] || need_packages openssh-client
-  for each in release "$preset"; do
-    [[ -f $root/build/$each/build.ninja ]] || configure "$each" OFF
-  done
+  need_configured release
+  need_configured "$preset"
   compile release sbcformer-autotune
   compile "$preset" sbcformer-timer
   exec "$root/build/release/bin/sbcformer-autotune" "$@"

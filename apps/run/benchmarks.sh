@@ -3,13 +3,12 @@
 : "${root:?}"
 
 command_cost-model() {
-  local preset=aarch64 each
+  local preset=aarch64
   [[ " $* " != *' --armhf '* ]] || preset=armhf
   need_build_tools
   need_packages llvm-19 qemu-user
-  for each in release "$preset"; do
-    [[ -f $root/build/$each/build.ninja ]] || configure "$each" OFF
-  done
+  need_configured release
+  need_configured "$preset"
   compile release sbcformer-qemu-plugin
   compile "$preset" sbcformer-probe
   PYTHONPATH=$root/apps/benchmarks exec python -m cost_model "$@"

@@ -96,6 +96,11 @@ configure() {
   cmake -S "$root" --preset "$1" -DSBCFORMER_TESTS="$2" >/dev/null
 }
 
+# A preset that is configured already may still lack a library that the sources have come to need.
+need_configured() {
+  if [[ -f $root/build/$1/build.ninja ]]; then need_preset_tools "$1"; else configure "$1" OFF; fi
+}
+
 # compile PRESET TARGET...: silent when there is nothing to do, and shows the log on failure.
 compile() {
   local folder=$root/build/$1 line announced=''
@@ -110,8 +115,7 @@ compile() {
 
 build() {
   need_build_tools
-  need_preset_tools "$1"
-  [[ -f $root/build/$1/build.ninja ]] || configure "$1" OFF
+  need_configured "$1"
   compile "$1" sbcformer
 }
 
