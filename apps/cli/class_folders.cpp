@@ -62,7 +62,7 @@ std::vector<std::string> class_names(const fs::path& root) try {
       throw Error("{}: this photo has no class; move it into the subfolder of its class",
                   (root / name).string());
     }
-    if (holds(root / name, root)) {
+    if (fs::is_symlink(root / name) && holds(root / name, root)) {
       throw Error("{}: this link holds all the classes, so it cannot be one",
                   (root / name).string());
     }

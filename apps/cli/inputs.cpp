@@ -100,11 +100,14 @@ std::optional<Input> Inputs::next_in_open_folders() {
   return std::nullopt;
 }
 
-// Such a link would bring in the neighbouring folders, which may be other classes.
-bool Inputs::leads_upwards(const fs::path& link) const {
+// Such a link or mount would bring in the neighbouring folders, which may be other classes.
+bool Inputs::leads_upwards(const fs::path& folder) const {
+  std::error_code ignored;
+  const bool is_link = fs::is_symlink(folder, ignored);
   return std::ranges::any_of(open_folders_, [&](const OpenFolder& open) {
+    if (!is_link) return fs::equivalent(folder, open.path, ignored);
     // If the open folder is a link too, its parent by name is another one.
-    return holds(link, open.path) || holds(link, fs::path(open.path).parent_path());
+    return holds(folder, open.path) || holds(folder, fs::path(open.path).parent_path());
   });
 }
 
@@ -112,7 +115,7 @@ bool Inputs::leads_upwards(const fs::path& link) const {
 std::optional<Input> Inputs::visit(const std::string& path) {
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) return Input{path};
-  if (fs::is_symlink(path, ignored) && leads_upwards(path)) return std::nullopt;
+  if (leads_upwards(path)) return std::nullopt;
   try {
     open_folders_.push_back({path, wanted_names(path)});
   } catch (const fs::filesystem_error& error) {

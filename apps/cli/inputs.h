@@ -31,7 +31,7 @@ class Inputs {
   };
 
   std::optional<Input> next_in_open_folders();
-  [[nodiscard]] bool leads_upwards(const std::filesystem::path& link) const;
+  [[nodiscard]] bool leads_upwards(const std::filesystem::path& folder) const;
   std::optional<Input> visit(const std::string& path);
 
   std::span<const std::string> paths_;
