@@ -256,6 +256,7 @@ def test_a_checkpoint_cannot_run_code(tmp_path):
         ("rm -r photos/*", "", "one subfolder a class"),
         ("cp -r photos v; mv v/Red v/red", "--validation v", "red: not a class"),
         (":", "--validation photos", "that is trained on"),
+        ("mkdir -p v/Red; ln -s $PWD/photos/bl*/0.png v/Red", "--validation v", "must not hold"),
         ("cp -r photos v", "--validation v", "that is trained on"),
         (":", "--output missing/a", "cannot write there"),
         (":", "--output photos", "not a regular file"),

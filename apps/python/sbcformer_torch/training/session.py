@@ -53,6 +53,8 @@ def choose_photos(options: Namespace) -> tuple[list[Photo], list[Photo]]:
     held_out = readable_photos(options.validation, options.workers)
     if unknown := {photo.label for photo in held_out} - classes:
         raise TrainingError(f"{options.validation / min(unknown)}: not a class of {options.folder}")
+    if shared := {p.path.resolve() for p in photos} & {p.path.resolve() for p in held_out}:
+        raise TrainingError(f"{min(shared)}: --validation must not hold a photo that is trained on")
     trained = set(photos.values())
     unseen = [photo for photo, digest in held_out.items() if digest not in trained]
     if not unseen:
