@@ -9,9 +9,12 @@ import sbcformer
 classifier = sbcformer.Classifier(precision="int8")
 
 with Picamera2() as camera, suppress(KeyboardInterrupt):
-    # The network looks at a short side of 256, so a larger frame only costs time.
-    stream = {"format": "RGB888", "size": (456, 256)}
-    camera.configure(camera.create_preview_configuration(stream))
+    # The network looks at a short side of 256, so a larger frame only costs time. A wider one
+    # would lose the top and bottom of a 4:3 sensor.
+    configuration = camera.create_preview_configuration({"format": "RGB888", "size": (340, 256)})
+    # The mode nearest to this size has the whole scene. A small frame's own is cropped.
+    configuration["sensor"] = {"output_size": (1640, 1232)}
+    camera.configure(configuration)
     camera.start()
     while True:
         with camera.captured_request() as request, MappedArray(request, "main") as frame:
