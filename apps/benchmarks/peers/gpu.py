@@ -5,6 +5,7 @@ import logging
 import torch
 
 from .checks import TOLERANCE
+from .driver import require_driver
 from .field import Field
 from .options import add_variants, make_parser, parse
 from .ours import Ours
@@ -52,6 +53,8 @@ def main() -> None:
         "--load-seconds", type=float, default=220, help="drop settings that compile for longer"
     )
     options = parse(parser)
+    if torch.version.cuda:
+        require_driver(int(torch.version.cuda.split(".")[0]))
     if not torch.cuda.is_available():
         raise SystemExit("PyTorch finds no CUDA device.")
 
