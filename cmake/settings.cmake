@@ -7,3 +7,16 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi)
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH SBCFORMER_ROOT)
 include_directories("${SBCFORMER_ROOT}")
+
+# CMAKE_SYSTEM_PROCESSOR is the kernel's, and a 32-bit Raspberry Pi OS often has a 64-bit one.
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm)")
+  set(SBCFORMER_ARCHITECTURE x86_64)
+elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set(SBCFORMER_ARCHITECTURE aarch64)
+else()
+  set(SBCFORMER_ARCHITECTURE armhf)
+  if(NOT CMAKE_CROSSCOMPILING)
+    # As in armhf.cmake. That system's compiler targets ARMv6, which lacks some atomic operations.
+    add_compile_options(-march=armv7-a+fp -D_FILE_OFFSET_BITS=64)
+  endif()
+endif()

@@ -5,12 +5,25 @@ project(sbcformer_kernels LANGUAGES C CXX)
 include(../cmake/settings.cmake)
 include(targets.cmake)
 
-# On PATH, CMake would find the wheel's wrapper package, which needs Python's development headers.
-find_package(Halide 21 QUIET COMPONENTS Halide NO_SYSTEM_ENVIRONMENT_PATH)
+# The product's Halide_DIR has another name here, since CMake would pass over a wrong one in silence.
+if(SBCFORMER_HALIDE)
+  foreach(earlier Halide_DIR HalideHelpers_DIR HALIDE_RUNTIME_HEADER)
+    unset(${earlier} CACHE)
+  endforeach()
+  find_package(Halide 21 REQUIRED COMPONENTS Halide PATHS "${SBCFORMER_HALIDE}" NO_DEFAULT_PATH)
+else()
+  # On PATH, CMake would find the wheel's wrapper package, which needs Python's development headers.
+  find_package(Halide 21 QUIET COMPONENTS Halide NO_SYSTEM_ENVIRONMENT_PATH)
+endif()
 if(NOT Halide_FOUND)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  find_package(Python3 QUIET COMPONENTS Interpreter)
   list(PREPEND CMAKE_PREFIX_PATH "${Python3_SITEARCH}/halide/lib64/cmake")
-  find_package(Halide 21 QUIET REQUIRED COMPONENTS Halide NO_SYSTEM_ENVIRONMENT_PATH)
+  find_package(Halide 21 QUIET COMPONENTS Halide NO_SYSTEM_ENVIRONMENT_PATH)
+endif()
+if(NOT Halide_FOUND)
+  message(FATAL_ERROR "Halide 21 is needed. Unpack a release from "
+    "https://github.com/halide/Halide/releases, and set Halide_DIR to its lib/cmake/Halide. "
+    "On x86-64 with Python 3.11 to 3.13, `pip install halide==21.0.0` will do too.")
 endif()
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
