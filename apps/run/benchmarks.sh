@@ -5,8 +5,12 @@
 command_cost-model() {
   local preset=aarch64
   [[ " $* " != *' --armhf '* ]] || preset=armhf
+  need_x86 cost-model
+  need_packages qemu-user
+  [[ $(qemu-aarch64 -h) == *-plugin* ]] ||
+    stop "cost-model needs a QEMU that loads plugins, as Debian 12's does, and this one does not"
   need_build_tools
-  need_packages llvm-19 qemu-user
+  need_packages llvm-19
   need_configured release
   need_configured "$preset"
   compile release sbcformer-qemu-plugin
@@ -23,7 +27,12 @@ peers() {
 }
 
 command_peers() { peers release peers "$@"; }
-command_peers-gpu() { peers gpu peers.gpu "$@"; }
+command_peers-gpu() {
+  need_build_tools
+  # Before minutes of building and gigabytes of PyTorch.
+  [[ " $* " =~ \ (-h|--help)\  ]] || PYTHONPATH=$root/apps/benchmarks python -m peers.driver
+  peers gpu peers.gpu "$@"
+}
 command_peers-whole-job() {
   need_packages time
   peers release peers.whole_job "$@"

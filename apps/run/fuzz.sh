@@ -4,7 +4,7 @@
 
 build_fuzzers() {
   need_test_tools
-  need_packages clang libclang-rt-14-dev
+  need_packages clang libclang-rt-dev
   cmake -S "$root/tests/fuzz" -B "$root/build/fuzz" -G Ninja -DCMAKE_CXX_COMPILER=clang++ >/dev/null
   compile fuzz "$@"
 }

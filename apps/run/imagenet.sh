@@ -17,6 +17,7 @@ download_imagenet() {
 
 command_imagenet() {
   [[ $# -le 1 && ${1-} != -* ]] || { usage >&2 && exit 2; }
+  need_halide_for_this_machine # Before a long download.
   local folder=$root/build/imagenet
   local checkpoint=${1:-$folder/sbcformer-b.pth} model=$folder/sbcformer-b.safetensors
   mkdir -p "$folder"

@@ -3,11 +3,12 @@
 : "${root:?}"
 
 command_lint() {
+  need_debian_12 lint "because other versions of clang-format and clang-tidy judge differently"
   need_test_tools
   need_packages clang-format clang-tidy shellcheck
   cd "$root" || return
   clang-format --dry-run --Werror {apps,autotune,generators,runtime,schedules,tests}/**/*.{c,h,cpp,hpp}
-  shellcheck run .ci/run apps/run/*.sh
+  shellcheck run .ci/run apps/run/*.sh tests/run/*.sh
   ruff format --check
   ruff check
   mypy

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # ./run package [PRESET], and the tests of what it makes.
 : "${root:?}"
-declare -a libraries # setup.sh lists them.
+declare -a libraries # system.sh lists them.
 
 declare -A architectures=([release]=amd64 [aarch64]=arm64 [armhf]=armhf)
 declare -A triplets=([release]=x86_64-linux-gnu [aarch64]=aarch64-linux-gnu
@@ -101,7 +101,13 @@ package() {
   make_wheel "$1" trixie
 }
 
+need_packaging_system() {
+  need_debian_12 "$1" "because packages made with a newer C library would not run there"
+  [[ -z ${Halide_DIR-} ]] || stop "$1 takes Halide and its notices from PyPI; unset Halide_DIR"
+}
+
 command_package() {
+  need_packaging_system package
   package "${1:-release}"
   realpath --relative-base=. "$packages"/*
 }

@@ -1,13 +1,10 @@
 # shellcheck shell=bash
 # Installs packages and builds presets, for all the other parts of ./run.
 : "${root:?}"
-
-libraries=(libcli11-dev libeigen3-dev libexif-dev libfmt-dev libjpeg62-turbo-dev
-  libminizip-dev libstb-dev libutf8proc-dev libwebp-dev nlohmann-json3-dev zlib1g-dev)
-
-say() { echo "run: $*" >&2; }
+declare host_suite libraries sysroot_extras # system.sh sets them.
 
 need_packages() {
+  need_known_system
   local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
   mapfile -t missing < <(printf '%s\n' "$@" | grep -Fxvf <(
     dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p'))
@@ -18,42 +15,57 @@ need_packages() {
   "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# python_fits PYTHON MODULE: NumPy's pin needs 3.11, and Halide 21 has no wheel for 3.14 or for a
+# free-threaded Python.
+python_fits() {
+  "$1" -c "import sys, $2
+sys.exit(not (3, 11) <= sys.version_info < (3, 14) or 't' in sys.abiflags)" 2>/dev/null
+}
+
+# make_venv FOLDER: with the Python on PATH if it will do, and else with the system's.
+make_venv() {
+  local python=python3
+  [[ ! -e $1 ]] || say "replacing $1, whose Python does not work or has no wheels"
+  rm -rf "$1"
+  hash -r
+  if ! python_fits "$python" ensurepip; then
+    python=/usr/bin/python3
+    need_packages python3-venv
+    python_fits "$python" ensurepip || stop "this needs Python 3.11, 3.12 or 3.13 as python3 on PATH"
+  fi
+  "$python" -m venv "$1"
+}
+
 # need_python FOLDER LIST: the folder keeps a copy of each list that it has installed.
 need_python() {
   local venv=$root/$1 list=$root/requirements/$2.txt
+  python_fits "$venv/bin/python" pip || make_venv "$venv"
   cmp -s "$list" "$venv/$2.txt" && return
-  need_packages python3-venv
   say "installing requirements/$2.txt into $1"
-  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
-  "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$list" >&2
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$list" >&2
   cp "$list" "$venv/$2.txt"
 }
 
 need_build_tools() {
-  if [[ $(uname -m) != x86_64 ]]; then
-    say "Halide 21 has no package for Linux on $(uname -m). On an x86-64 machine, run"
-    say "'./run build aarch64' (armhf for a 32-bit OS) and copy the result: docs/raspberry-pi.md"
-    exit 1
-  fi
+  need_halide_for_this_machine
   need_packages g++ pkg-config "${libraries[@]}"
   need_python .venv build
+  [[ -n ${Halide_DIR-} ]] || need_python .venv halide
 }
 
 # unpack_debian FOLDER SUITE ARCHITECTURE download|install PACKAGE...: `install` brings their
 # dependencies too. apt gets package lists of its own and only downloads, so the host stays as it is.
 unpack_debian() {
-  local folder=$1 work=$1/apt mirror package
+  local folder=$1 work=$1/apt package
   cmp -s "$folder/packages.txt" <(echo "${*:2}") && return
-  say "unpacking $3 packages of Debian $2 into $folder"
+  say "unpacking $3 packages of $2 into $folder"
   rm -rf "$folder"
   mkdir -p "$work"/{archives,lists}/partial
   local apt=(apt-get -qq -o "APT::Architecture=$3" -o "APT::Architectures=$3"
     -o "APT::Sandbox::User=$(id -un)" -o Dir::State::status=/dev/null -o Debug::NoLocking=true
     -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work")
-  if [[ $2 != bookworm ]]; then
-    # shellcheck disable=SC2016 # The variable is apt's.
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm')
-    echo "deb ${mirror%%$'\n'*} $2 main" >"$work/sources.list"
+  apt_sources "$2" "$3" >"$work/sources.list"
+  if [[ -s $work/sources.list ]]; then
     apt+=(-o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null)
   fi
   "${apt[@]}" update >&2
@@ -71,12 +83,14 @@ unpack_debian() {
 need_cross_tools() {
   need_packages "g++-$2"
   local sysroot=$root/build/sysroots/$2
-  # fmt's CMake package insists that its shared library exists.
-  unpack_debian "$sysroot" bookworm "$1" download "${libraries[@]}" libfmt9 libgmock-dev libgtest-dev
+  # The host's own release, since the C and C++ libraries are those of its cross compiler.
+  unpack_debian "$sysroot" "$host_suite" "$1" download "${libraries[@]}" "${sysroot_extras[@]}" \
+    libgmock-dev libgtest-dev
   rm -f "$sysroot/usr/lib/$2"/*.so # So that CMake finds the static libraries.
 }
 
 need_test_tools() {
+  need_x86 testing
   need_build_tools
   need_packages ffmpeg libbenchmark-dev libgmock-dev libgtest-dev llvm-19 ocl-icd-opencl-dev \
     pocl-opencl-icd python3-dev qemu-user
@@ -96,9 +110,13 @@ configure() {
   cmake -S "$root" --preset "$1" -DSBCFORMER_TESTS="$2" >/dev/null
 }
 
-# A preset that is configured already may still lack a library that the sources have come to need.
+# A preset that is configured already may still lack a library that the sources have come to need,
+# or have another Halide.
 need_configured() {
-  if [[ -f $root/build/$1/build.ninja ]]; then need_preset_tools "$1"; else configure "$1" OFF; fi
+  [[ -f $root/build/$1/build.ninja ]] || configure "$1" OFF
+  need_preset_tools "$1"
+  grep -qsFx "SBCFORMER_HALIDE:PATH=${Halide_DIR-}" "$root/build/kernels/CMakeCache.txt" ||
+    cmake -S "$root" --preset "$1" >/dev/null
 }
 
 # compile PRESET TARGET...: silent when there is nothing to do, and shows the log on failure.
@@ -114,6 +132,7 @@ compile() {
 }
 
 build() {
+  [[ ! $1 =~ ^(gpu|aarch64|armhf)$ ]] || need_x86 "the $1 preset"
   need_build_tools
   need_configured "$1"
   compile "$1" sbcformer

@@ -49,6 +49,7 @@ test_the_rest() {
 
 command_test() {
   [[ $* =~ ^(|--full)$ ]] || { usage >&2 && exit 2; }
+  [[ $* != --full ]] || need_packaging_system "test --full"
   need_test_tools
   cd "$root" || return
   export SBCFORMER_BIN=$root/build/release/bin XDG_CACHE_HOME=$root/build/cache
