@@ -18,22 +18,21 @@ need_packages() {
 # python_fits PYTHON MODULE: NumPy's pin needs 3.11, and Halide 21 has no wheel for 3.14 or for a
 # free-threaded Python.
 python_fits() {
-  "$1" -c "import sys, $2
+  "$1" -Ic "import sys, $2
 sys.exit(not (3, 11) <= sys.version_info < (3, 14) or 't' in sys.abiflags)" 2>/dev/null
 }
 
 # make_venv FOLDER: with the Python on PATH if it will do, and else with the system's.
 make_venv() {
   local python=python3
-  [[ ! -e $1 ]] || say "replacing $1, whose Python does not work or has no wheels"
-  rm -rf "$1"
-  hash -r
   if ! python_fits "$python" ensurepip; then
     python=/usr/bin/python3
-    need_packages python3-venv
-    python_fits "$python" ensurepip || stop "this needs Python 3.11, 3.12 or 3.13 as python3 on PATH"
+    [[ -z $host_suite ]] || need_packages python3-venv
+    python_fits "$python" ensurepip ||
+      stop "this needs Python 3.11, 3.12 or 3.13, with its venv module, as python3 on PATH"
   fi
-  "$python" -m venv "$1"
+  [[ ! -e $1 ]] || say "replacing $1, whose Python does not work or has no wheels"
+  "$python" -m venv --clear "$1"
 }
 
 # need_python FOLDER LIST: the folder keeps a copy of each list that it has installed.
@@ -42,7 +41,7 @@ need_python() {
   python_fits "$venv/bin/python" pip || make_venv "$venv"
   cmp -s "$list" "$venv/$2.txt" && return
   say "installing requirements/$2.txt into $1"
-  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$list" >&2
+  "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$list" >&2
   cp "$list" "$venv/$2.txt"
 }
 

@@ -8,9 +8,9 @@ fail() { echo "$name: $*" >&2 && exit 100; }
 
 python() {
   local version=$PYTHON venv=${0%/bin/*}
-  [[ $name != system-python ]] || version=3.12
+  [[ $name != system-python ]] || version=$SYSTEM_PYTHON
   [[ ! -f $venv/version ]] || version=$(<"$venv/version")
-  if [[ $1 == -c ]]; then
+  if [[ $1 == -Ic ]]; then
     local number=${version%t}
     exec "$REAL_PYTHON" -Sc "import sys
 sys.version_info, sys.abiflags = (${number/./,}, 0), '${version#"$number"}'
@@ -19,9 +19,11 @@ $2"
   fi
   echo "$name $*" >>"$CALLS"
   if [[ $* == '-m venv '* ]]; then
-    mkdir -p "$3/bin"
-    for tool in pip python python3; do ln -s "$(readlink -f "$0")" "$3/bin/$tool"; done
-    echo "$version" >"$3/version"
+    venv=${!#}
+    [[ $3 != --clear ]] || rm -rf "$venv"
+    mkdir -p "$venv/bin"
+    for tool in pip python python3; do ln -s "$(readlink -f "$0")" "$venv/bin/$tool"; done
+    echo "$version" >"$venv/version"
   elif [[ $* == *'install '* ]] && grep -q ^halide "${!#}"; then
     [[ $version =~ ^3.1[0-3]$ && $ARCHITECTURE == amd64 ]] || fail "no wheel of halide"
   fi

@@ -52,6 +52,7 @@ class Machine:
             "ARCHITECTURE": "amd64",
             "KERNEL": "x86_64",
             "PYTHON": "3.12",
+            "SYSTEM_PYTHON": "3.12",
             "REAL_PYTHON": sys.executable,
         }
         command = [self.checkout / "run", *arguments.split()]
@@ -91,6 +92,8 @@ def test_another_system_is_told_at_once_what_it_needs(machine, release, command)
 
 
 def test_training_needs_only_a_python(machine):
+    too_new = {"PYTHON": "3.14", "SYSTEM_PYTHON": "3.14"}
+    assert "Python 3.11, 3.12 or 3.13" in machine.refusal("train photos", "Fedora", **too_new)
     machine.run("train photos", "Fedora")
     assert "-m sbcformer_torch.training photos" in machine.calls
     assert "apt-get" not in machine.calls
