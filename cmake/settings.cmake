@@ -15,6 +15,9 @@ elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
   set(SBCFORMER_ARCHITECTURE aarch64)
 else()
   set(SBCFORMER_ARCHITECTURE armhf)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    add_compile_options(-mfp16-format=ieee) # Halide's headers assume that these have _Float16.
+  endif()
   if(NOT CMAKE_CROSSCOMPILING)
     # As in armhf.cmake. That system's compiler targets ARMv6, which lacks some atomic operations.
     add_compile_options(-march=armv7-a+fp -D_FILE_OFFSET_BITS=64)

@@ -14,8 +14,9 @@ PROJECT = f"""\
 cmake_minimum_required(VERSION 3.28)
 project(kernels_alone LANGUAGES CXX)
 set(PROJECT_SOURCE_DIR "{ROOT}")
-if(KERNEL) # As on a board, whose compiler is not a cross compiler.
+if(KERNEL) # As on a board with Debian 13, whose compiler is not a cross compiler.
   set(CMAKE_SYSTEM_PROCESSOR ${{KERNEL}})
+  set(CMAKE_CXX_COMPILER_VERSION 14.2)
 endif()
 include("{ROOT}/cmake/settings.cmake")
 include("{ROOT}/cmake/kernels.cmake")
@@ -68,4 +69,5 @@ def test_a_board_gets_the_kernels_of_its_compiler(tmp_path, compiler, kernel, li
     result = configure(tmp_path, f"-DKERNEL={kernel}", *prebuilt, CXX=compiler)
     assert result.returncode == 0, result.stderr
     assert f"libraries: {libraries}" in result.stdout
-    assert ("-march=armv7-a" in result.stdout) == ("armhf" in libraries)
+    for option in ("-march=armv7-a", "-mfp16-format=ieee"):
+        assert (option in result.stdout) == ("armhf" in libraries)
