@@ -17,12 +17,11 @@ download_imagenet() {
 
 command_imagenet() {
   [[ $# -le 1 && ${1-} != -* ]] || { usage >&2 && exit 2; }
-  need_halide_for_this_machine # Before a long download.
   local folder=$root/build/imagenet
   local checkpoint=${1:-$folder/sbcformer-b.pth} model=$folder/sbcformer-b.safetensors
+  build release # First, since it stops at once where it cannot work.
   mkdir -p "$folder"
   [[ -n ${1-} || -f $checkpoint ]] || download_imagenet "$checkpoint" || return
-  build release
   if ! "$root/build/release/bin/sbcformer" convert "$checkpoint" --output "$model" >&2; then
     [[ -n ${1-} ]] || say "to download it again, delete $checkpoint"
     return 1
