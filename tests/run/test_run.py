@@ -24,7 +24,7 @@ LACKS = {
     "Ubuntu 24.04": "libjpeg62-turbo-dev libfmt10",
     "Mint 22": "libjpeg62-turbo-dev libfmt10",
 }
-STUBS = "apt-get cmake ctest dpkg dpkg-deb dpkg-query pytest python3 sudo uname"
+STUBS = "apt-get cmake ctest dpkg dpkg-deb dpkg-query pytest python3 qemu-aarch64 sudo uname"
 
 
 class Machine:
@@ -102,6 +102,11 @@ def test_training_needs_only_a_python(machine):
 @pytest.mark.parametrize("command", ["package", "package aarch64", "test --full", "lint"])
 def test_what_needs_debian_12_says_so_at_once(machine, command):
     assert "needs Debian 12" in machine.refusal(command, "Debian 13")
+
+
+def test_the_cost_model_asks_for_plugins_before_it_builds(machine):
+    assert "loads plugins" in machine.run("cost-model", "Debian 13", status=1)
+    assert "cmake" not in machine.calls
 
 
 @pytest.mark.parametrize("python", ["3.10", "3.13t", "3.14"])
