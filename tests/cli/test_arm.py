@@ -36,7 +36,7 @@ def test_one_file_passes_its_selftest_on_neon(tmp_path: Path, preset: str, proce
 
 
 def test_a_processor_without_neon_gets_a_message() -> None:
-    launcher = emulated("armhf", "cortex-a9,neon=off")
+    launcher = emulated("armhf", "cortex-r5f")  # QEMU 7 and 10 turn off an A9's NEON differently.
     assert "lacks NEON" in run("classify", SAMPLE, launcher=launcher, status=1).stderr
 
 

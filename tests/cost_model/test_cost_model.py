@@ -1,5 +1,7 @@
 """The cost model's prices and sums on cases with known answers, and the schedule against it."""
 
+import subprocess
+
 import pytest
 
 from cost_model.architectures import AARCH64, ARMHF, Architecture
@@ -56,6 +58,8 @@ def test_refuses_a_trace_that_it_cannot_price() -> None:
 def test_the_smallest_variant_stays_near_its_floors(
     architecture: Architecture, limit: float
 ) -> None:
+    if b"-plugin" not in subprocess.check_output([architecture.emulator, "-h"]):
+        pytest.skip("this QEMU loads no plugins")
     inference = Model(architecture).run("XS", threads=4)
     for layer in inference.layers:
         assert layer.cycles > layer.floor, layer.name

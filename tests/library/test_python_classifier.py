@@ -122,7 +122,8 @@ def test_a_pickle_keeps_the_settings_in_another_folder(monkeypatch, tmp_path):
 
 def test_forks_and_exit_while_other_threads_classify():
     script = """
-import os, signal, sys, threading, sbcformer
+import os, signal, sys, threading, warnings, sbcformer
+warnings.filterwarnings("ignore", ".*multi-threaded")  # From Python 3.12 on, such a fork warns.
 classifier = sbcformer.Classifier(threads=2)
 unused = sbcformer.Classifier(threads=2)
 expected = classifier.classify(sys.argv[1])
