@@ -46,8 +46,9 @@ std::vector<Libraries> libraries() {
 #else
 
 // Each target needs what LLVM may use for the processor that Halide names for it: Penryn, Sandy
-// Bridge, Haswell, Skylake and Zen 4. The builtin also checks that the OS saves the wide registers.
-// Intel's chips lack Zen 4's SSE4a, so a test checks that the library has none of it.
+// Bridge, Haswell and Skylake. The builtin also checks that the OS saves the wide registers. Halide
+// emits VNNI only for a Zen 4, so a test checks that a Cascade Lake has all of that library's
+// instructions.
 std::vector<Libraries> libraries() {
   const bool sse41 = __builtin_cpu_supports("sse4.1");
   const bool avx = __builtin_cpu_supports("avx") && __builtin_cpu_supports("popcnt");
@@ -56,17 +57,12 @@ std::vector<Libraries> libraries() {
   const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
                       __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512vl") &&
                       __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
-  const bool vnni = avx512 && __builtin_cpu_supports("avx512vnni") &&
-                    __builtin_cpu_supports("avx512bf16") && __builtin_cpu_supports("avx512vbmi") &&
-                    __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512ifma") &&
-                    __builtin_cpu_supports("avx512bitalg") &&
-                    __builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("gfni");
+  const bool vnni = avx512 && __builtin_cpu_supports("avx512vnni");
   return {{"sse41", &sse41_kernels, &sse41_int8_kernels, "SSE4.1", sse41},
           {"avx", &avx_kernels, &sse41_int8_kernels, "AVX", avx},
           {"avx2", &avx2_kernels, &avx2_int8_kernels, "AVX2, FMA and BMI2", avx2},
           {"avx512", &avx512_kernels, &avx512_int8_kernels, "AVX-512 F, CD, VL, BW and DQ", avx512},
-          {"vnni", &avx512_kernels, &vnni_int8_kernels,
-           "AVX-512 with VNNI, as in Zen 4 and Sapphire Rapids", vnni}};
+          {"vnni", &avx512_kernels, &vnni_int8_kernels, "AVX-512 with VNNI", vnni}};
 }
 
 #endif

@@ -13,6 +13,13 @@ add_executable(allocation_test allocation_test.cpp)
 target_link_libraries(allocation_test PRIVATE sbcformer_runtime GTest::gtest_main)
 gtest_discover_tests(allocation_test DISCOVERY_MODE PRE_TEST)
 
+# Apart, because the others choose their targets as the program starts.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_executable(dispatch_test dispatch_test.cpp)
+  target_link_libraries(dispatch_test PRIVATE sbcformer_runtime GTest::gtest_main)
+  gtest_discover_tests(dispatch_test DISCOVERY_MODE PRE_TEST)
+endif()
+
 if(SBCFORMER_GPU)
   find_program(PTXAS ptxas PATHS /usr/local/cuda/bin)
   target_sources(network_tests PRIVATE cuda_test.cpp)
