@@ -18,10 +18,12 @@ inline Expr polynomial(const Expr& at, std::initializer_list<float> highest_powe
 
 // The exact GELU is max(v, 0) - |v| * Q(|v|), where Q is the normal distribution's tail. Q's 16th
 // root is nearly straight, so a minimax quintic and four squarings are within 1e-6 of it.
+// The norm after a channel that hardly ever fires multiplies it by up to 316. So the fit is ten
+// times closer from 3.5 on, and the tail is followed down to 1e-14.
 inline Expr gelu(const Expr& value) {
-  const Expr magnitude = min(abs(value), 5.25F);
-  Expr tail = polynomial(magnitude, {-4.53565735e-05F, 0.000690997927F, -0.00139286846F,
-                                     -0.0177712161F, -0.047777757F, 0.957605362F});
+  const Expr magnitude = min(abs(value), 7.5F);
+  Expr tail = polynomial(magnitude, {-4.64777805e-05F, 0.000698582891F, -0.00141088039F,
+                                     -0.0177528511F, -0.0477855173F, 0.957606364F});
   for (int squaring = 0; squaring < 4; ++squaring) tail = tail * tail;
   return max(value, 0.0F) - magnitude * tail;
 }
