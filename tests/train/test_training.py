@@ -16,6 +16,7 @@ pytest.importorskip("timm", reason="only ./run test --full installs requirements
 
 import numpy as np
 import torch
+from pictures import paint_bursts
 from PIL import Image, ImageOps
 from safetensors import safe_open
 
@@ -95,7 +96,7 @@ def test_two_processes_learn_new_classes_and_count_as_the_engine_does(photos):
         2,
         "--fp16",
     ]
-    log = run(photos, "--model", STARTER, "--validation", validation, *recipe)
+    log = run(photos, "--model", STARTER, "--validation", validation, *recipe, status=1)
     assert log.count(r"skipping eight/Red/cut\x1b.jpg: image file is truncated") == 1
     assert "16 photos in 2 classes, 2 x 8 a step" in log
     assert "wrote trained.safetensors: held-out top-1 4 of 5" in log
@@ -159,7 +160,7 @@ def test_no_copy_of_a_photo_that_is_trained_on_is_measured(photos):
     validation = fill(Path("validation"), 1, seed=1)
     for file in list(photos.glob("*/*")):
         Image.open(file).save(file.with_suffix(".bmp"))
-    training, held_out = choose_photos(parse_options([*QUICK, str(photos)]))
+    training, held_out, _ = choose_photos(parse_options([*QUICK, str(photos)]))
     assert (len(training), len(held_out)) == (8, 2)
     assert not {p.path.with_suffix("") for p in training} & {
         p.path.with_suffix("") for p in held_out
@@ -168,7 +169,7 @@ def test_no_copy_of_a_photo_that_is_trained_on_is_measured(photos):
     expected = find_photos(validation)
     shutil.copy(photos / "Red/1.png", validation / "Red/copy.png")
     options = parse_options([*QUICK, str(photos), "--validation=validation"])
-    assert choose_photos(options) == (find_photos(photos), expected)
+    assert choose_photos(options) == (find_photos(photos), expected, [])
 
 
 @pytest.mark.parametrize("variant", ["S", "B", "L"])
@@ -233,6 +234,45 @@ def test_an_authors_checkpoint_loads_under_its_earlier_names(tmp_path):
     torch.testing.assert_close(read_model(tmp_path / "a.pth")[0].state_dict(), expected)
 
 
+@pytest.mark.parametrize("prefix", ["_orig_mod.", "module._orig_mod.", "_orig_mod.net.module."])
+def test_a_wrapped_checkpoint_loads_as_in_the_engine(tmp_path, prefix):
+    expected = read_model(STARTER)[0].state_dict()
+    stored = {prefix + name.replace("head.", "head.1."): t for name, t in expected.items()}
+    average = {name: torch.zeros_like(t) for name, t in stored.items()}
+    torch.save({"model_ema": average, "model_state_dict": stored}, tmp_path / "a.pth")
+    torch.testing.assert_close(read_model(tmp_path / "a.pth")[0].state_dict(), expected)
+
+    torch.save(stored | {f"{prefix}head.lora_A.weight": torch.ones(2, 288)}, tmp_path / "a.pth")
+    with pytest.raises(TrainingError, match="head"):
+        read_model(tmp_path / "a.pth")
+    torch.save(stored | {"classifier.weight": torch.ones(2, 17)}, tmp_path / "a.pth")
+    with pytest.raises(TrainingError, match=r"unused: classifier\.weight"):
+        read_model(tmp_path / "a.pth")
+
+
+def test_near_copies_fall_on_one_side(tmp_path):
+    folder = paint_bursts(tmp_path / "photos", classes=2, scenes=10, frames=3)
+    training, held_out, _ = choose_photos(parse_options([*QUICK, str(folder), "--hold-out=0.3"]))
+    trained, measured = (
+        {(p.label, p.path.name[2:]) for p in side} for side in (training, held_out)
+    )
+    assert (len(trained), len(measured), trained & measured) == (14, 6, set())
+
+
+def test_linked_folders_come_once_and_videos_are_named(photos, capsys):
+    expected = find_photos(photos)
+    (photos / "Red/link").symlink_to('../blå "sky"')
+    (photos / "Red/clip.AVI").touch()
+    assert find_photos(photos) == expected
+    assert "clip.AVI: it is a video" in capsys.readouterr().err
+
+
+def test_ten_bits_in_sixteen_are_refused(tmp_path):
+    Image.fromarray(np.arange(1024, dtype=np.uint16).reshape(32, 32)).save(tmp_path / "a.png")
+    with pytest.raises(ValueError, match="only the range"):
+        load_photo(tmp_path / "a.png")
+
+
 def test_a_checkpoint_cannot_run_code(tmp_path):
     class MakesAFolder:
         def __reduce__(self):
@@ -266,6 +306,9 @@ def test_a_checkpoint_cannot_run_code(tmp_path):
         ("touch a", "--model a", "a: cannot read the model"),
         (f"head -c 99999 '{STARTER}' >a", "--model a", "a: cannot read the model"),
         ("echo x >trained.safetensors.checkpoint", "", "cannot read this checkpoint"),
+        ("ln -s /no/drive photos/Green", "", "Green: it is a link to /no/drive"),
+        ("mkdir -p photos/Red/$(printf 'a/%.0s' {1..101})", "", "limit of 100 folders"),
+        (":", "--output photos/Red/0.png", "not an SBCFormer in safetensors"),
         (":", "--augment rnad", "no policy 'rnad'"),
         (":", "--learning-rate 1e30 --epochs 3", "diverged"),
     ],

@@ -34,6 +34,16 @@ def orientation(photo: Image.Image) -> int:
         return 1
 
 
+def high_bytes(samples: NDArray[np.uint16]) -> NDArray[np.uint8]:
+    """Refuses what the engine does: 14 bits or fewer, or a narrow band, stored in 16."""
+    high, low = samples >> 8, samples & 255
+    darkest, brightest = np.quantile(samples, [0.001, 0.999]).astype(int)
+    narrow = brightest >> 8 < 64 or (brightest >> 8) - (darkest >> 8) < 32
+    if narrow and np.ptp(samples) > 0 and ((low != high) & (low != 0)).any():
+        raise ValueError(f"it uses only the range {darkest} to {brightest} of 0 to 65535")
+    return high.astype(np.uint8)
+
+
 def load_photo(path: Path) -> Image.Image:
     """Upright and in 8-bit RGB, as the engine reads it."""
     photo: Image.Image
@@ -41,7 +51,7 @@ def load_photo(path: Path) -> Image.Image:
         photo.load()
     turn = TURNS.get(orientation(photo))
     if photo.mode.startswith("I"):  # Pillow would clip 16-bit grey.
-        photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+        photo = Image.fromarray(high_bytes(np.asarray(photo)))
     if photo.mode != "RGB":  # Converting always copies.
         photo = photo.convert("RGB")
     return photo if turn is None else photo.transpose(turn)

@@ -45,8 +45,7 @@ def run_here(options: Namespace) -> int:
     from .session import train
 
     try:
-        train(options)
-        return 0
+        return train(options)
     except TrainingError as error:
         problem = str(error)
     except OSError as error:

@@ -15,8 +15,8 @@ from tqdm import tqdm
 from ..network import SBCFormer
 from ..variants import VARIANTS
 from . import TrainingError
-from .model_files import read_model, replacing, writable_target, write_model
-from .photos import Photo, find_photos, inspect, split_with_copies
+from .model_files import read_model, refuse_other_kind, replacing, writable_target, write_model
+from .photos import Looks, Photo, find_photos, inspect, split_by_scene
 from .processes import PROCESSES, RANK, gather, join, leave, say
 from .trainer import Trainer
 
@@ -24,8 +24,8 @@ from .trainer import Trainer
 FREE_OPTIONS = {"folder", "validation", "model", "output", "fp16", "bf16", "processes", "workers"}
 
 
-def readable_photos(folder: Path, workers: int) -> dict[Photo, bytes]:
-    """With their digests. Decodes each one now, so that none can stop the run hours later."""
+def readable_photos(folder: Path, workers: int, unreadable: list[Photo]) -> dict[Photo, Looks]:
+    """Decodes each one now, so that none can stop the run hours later."""
     photos = find_photos(folder)
     mine = photos[RANK::PROCESSES]
     checks = DataLoader(mine, batch_size=None, num_workers=workers, collate_fn=inspect)
@@ -35,6 +35,7 @@ def readable_photos(folder: Path, workers: int) -> dict[Photo, bytes]:
         finding = findings[index % PROCESSES][index // PROCESSES]
         if isinstance(finding, str):
             say(f"skipping {photo.path}: {finding}")
+            unreadable.append(photo)
         else:
             readable[photo] = finding
     if lost := {photo.label for photo in photos} - {photo.label for photo in readable}:
@@ -42,32 +43,35 @@ def readable_photos(folder: Path, workers: int) -> dict[Photo, bytes]:
     return readable
 
 
-def choose_photos(options: Namespace) -> tuple[list[Photo], list[Photo]]:
-    """Those to train on, and those held out."""
-    photos = readable_photos(options.folder, options.workers)
+def choose_photos(options: Namespace) -> tuple[list[Photo], list[Photo], list[Photo]]:
+    """Those to train on, those held out, and those that cannot be read."""
+    unreadable: list[Photo] = []
+    photos = readable_photos(options.folder, options.workers, unreadable)
     classes = {photo.label for photo in photos}
     if len(classes) < 2:
         raise TrainingError(f"{options.folder}: there must be at least two classes")
     if not options.validation:
-        return split_with_copies(photos, options.hold_out)
-    held_out = readable_photos(options.validation, options.workers)
+        return *split_by_scene(photos, options.hold_out), unreadable
+    held_out = readable_photos(options.validation, options.workers, unreadable)
     if unknown := {photo.label for photo in held_out} - classes:
         raise TrainingError(f"{options.validation / min(unknown)}: not a class of {options.folder}")
     if shared := {p.path.resolve() for p in photos} & {p.path.resolve() for p in held_out}:
         raise TrainingError(f"{min(shared)}: --validation must not hold a photo that is trained on")
-    trained = set(photos.values())
-    unseen = [photo for photo, digest in held_out.items() if digest not in trained]
+    trained = {looks.digest for looks in photos.values()}
+    unseen = [photo for photo, looks in held_out.items() if looks.digest not in trained]
     if not unseen:
         raise TrainingError(f"{options.validation}: each photo here is one that is trained on")
     if copies := len(held_out) - len(unseen):
         say(f"not measuring on {copies} in {options.validation} that are also trained on")
-    return list(photos), unseen
+    return list(photos), unseen, unreadable
 
 
 def fit_head(model: SBCFormer, known: list[str], classes: list[str]) -> list[str]:
     """Replaces the head unless it is for these classes. Returns the labels in its order."""
     numbers = [str(index) for index in range(model.head.out_features)]
     if not known and sorted(numbers) == sorted(classes):  # The engine's labels for such a model.
+        if numbers != classes:
+            say("the head's rows are taken by number (0, 1, 2, ...), not as text (0, 1, 10, ...)")
         return numbers
     known = [normalize("NFC", label) for label in known]
     if model.head.out_features == len(classes) and sorted(known or classes) == sorted(classes):
@@ -116,15 +120,17 @@ def accuracy(trainer: Trainer, held_out: Sequence[Photo]) -> str:
     return f"held-out top-1 {right} of {len(held_out)} ({right / len(held_out):.1%})"
 
 
-def train(options: Namespace) -> None:
+def train(options: Namespace) -> int:
+    """Returns the exit status."""
     checkpoint = Path(f"{options.output}.checkpoint")
     for path in options.output, checkpoint:
         if writable_target(path).exists() and options.model and path.samefile(options.model):
             raise TrainingError(f"{path}: this would replace --model; choose another --output")
+    refuse_other_kind(options.output)
     device = join()
     torch.manual_seed(options.seed)
     start = read_model(options.model) if options.model else None
-    photos, held_out = choose_photos(options)
+    photos, held_out, unreadable = choose_photos(options)
     classes = list({photo.label: None for photo in sorted(photos)})  # In their folders' order.
     model, known = start or (SBCFormer(VARIANTS[options.variant], len(classes)), classes)
     labels = fit_head(model, known, classes)
@@ -153,4 +159,7 @@ def train(options: Namespace) -> None:
         write_model(model, labels, options.output, options.fp16)
         checkpoint.unlink(missing_ok=True)
     say(f"wrote {options.output}: {accuracy(trainer, held_out)}")
+    if unreadable:
+        say(f"left out {len(unreadable)} that could not be read")
     leave()
+    return 1 if unreadable and RANK == 0 else 0
