@@ -15,6 +15,7 @@ struct QuantizedWeights {
   Func scale;    // (c)
   Func start;    // (c, part): cancels the offset of unsigned activations.
   Func balance;  // (k): evens out the input channels; the codes hold its inverse.
+  Func level;    // (k): a channel's constant part, which a linear layer's bias stands in for.
 };
 
 // The arithmetic is the same in every format. Each is what some processor's instructions take.

@@ -20,6 +20,7 @@ add_library(sbcformer_runtime STATIC
   cpu/work_split.cpp
   default_model.cpp
   forks.cpp
+  levels.cpp
   model.cpp
   network.cpp
   packing.cpp
@@ -28,6 +29,7 @@ add_library(sbcformer_runtime STATIC
   quantizing.cpp
   targets.cpp
   tensor_table.cpp
+  unused_weights.cpp
   save_model.cpp
   top_classes.cpp)
 target_link_libraries(sbcformer_runtime

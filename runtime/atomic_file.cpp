@@ -48,6 +48,16 @@ bool AtomicFile::open_draft(const fs::path& path, int flags) {
   return descriptor_ >= 0;
 }
 
+void AtomicFile::reserve(std::uint64_t bytes) {
+  if (draft_is_unnamed_ && fallocate(descriptor_, 0, 0, static_cast<off_t>(bytes)) == 0) return;
+  check(!draft_is_unnamed_ || (errno != ENOSPC && errno != EDQUOT && errno != EFBIG));
+  std::error_code unknown;
+  const fs::space_info space = fs::space(file_.parent_path(), unknown);
+  errno = ENOSPC;
+  // Some FUSE file systems report no size at all.
+  check(space.capacity == 0 || (geteuid() == 0 ? space.free : space.available) >= bytes);
+}
+
 void AtomicFile::write(std::string_view bytes) {
   if (descriptor_ < 0) check(open_draft(draft_, O_CREAT | O_EXCL));
   while (!bytes.empty()) {
@@ -69,6 +79,13 @@ void AtomicFile::commit() {
     check(linkat(AT_FDCWD, link.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) == 0);
   }
   check(rename(draft_.c_str(), file_.c_str()) == 0);
+  // The new name survives a power cut only once its folder is on the disk. Some folders cannot be
+  // read, and some file systems cannot sync one.
+  const int folder = open(file_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  const bool synced = fsync(folder) == 0 || errno == EINVAL;
+  close(folder);
+  check(synced);
 }
 
 void AtomicFile::check(bool succeeded) const {

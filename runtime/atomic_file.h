@@ -1,6 +1,7 @@
 // Writes a file so that readers, and a power cut, find either the old one or all of the new one.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
@@ -18,6 +19,8 @@ class AtomicFile {
   // If so, even a kill leaves nothing. Else a hidden file stays, so write only after long work.
   [[nodiscard]] bool draft_is_unnamed() const { return draft_is_unnamed_; }
 
+  // Fails now if the disk lacks room. Call it first, with the size of the whole file.
+  void reserve(std::uint64_t bytes);
   void write(std::string_view bytes);
   // Waits until all so far is on the disk, which leaves commit() less to wait for.
   void flush();

@@ -40,7 +40,8 @@ struct Context::State {
     std::array<float, kInputSize> tensor;
   };
 
-  std::shared_ptr<const Model> model;
+  const Model* model;
+  std::any owner;  // Keeps it alive.
   int threads = 0;
   const Program& program = model->state_->program;
   ProcessOwned<Executor> own_executor;
@@ -86,13 +87,14 @@ struct Context::State {
   }
 };
 
-Context::Context(std::shared_ptr<const Model> model, int threads) {
-  if (!model) throw Error("a context needs a model");
+Context::Context(const Model* model, std::any owner, int threads) {
+  if (model == nullptr) throw Error("a context needs a model");
   if (threads == 0) threads = model->default_threads();
   if (threads < 1 || threads > kMaxThreads) {
     throw Error("the number of threads must be from 1 to {}, not {}", kMaxThreads, threads);
   }
-  state_.reset(new State{std::move(model), threads});  // NOLINT(modernize-make-unique): aggregate
+  // NOLINTNEXTLINE(modernize-make-unique): an aggregate
+  state_.reset(new State{model, std::move(owner), threads});
   state_->executor();
 }
 
@@ -112,10 +114,9 @@ std::span<const float> Context::run_pixels(const Pixels& pixels) {
   return state_->run_image(crop_pixels, pixels);
 }
 
-// The kernels are fast-math, and a ReLU or a clamp can turn a NaN into a number.
 std::span<const float> Context::run(std::span<const float> tensor) {
   forget_results();
-  if (!all_finite(sized(tensor))) throw Error("the input holds NaN or infinity");
+  check_normalized(sized(tensor));
   return state_->run(tensor);
 }
 

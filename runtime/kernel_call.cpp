@@ -36,7 +36,8 @@ void add_codes(KernelCall& call, const Layer& layer, Address weights) {
        {0, panel, group},
        {0, layer.foldings.front().terms() / group, group * panel},
        {0, layer.panels(), static_cast<int>(layer.panel_floats() * sizeof(float))}});
-  call.add(weights + layer.end_of_panels() * sizeof(float), {{0, layer.shape.depth, 1}});
+  call.add(weights + layer.end_of_panels() * sizeof(float),
+           {{0, layer.shape.depth, 1}, {0, 2, layer.shape.depth}});
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "runtime/cpu/cores.h"
 #include "runtime/error.h"
 #include "runtime/model/formula.h"
+#include "runtime/model/imagenet_classes.h"
 #include "runtime/model/model_file.h"
 #include "runtime/model_state.h"
 #include "runtime/network.h"
@@ -17,12 +18,12 @@ const char* version() noexcept {
   return SBCFORMER_VERSION;
 }
 
-std::shared_ptr<const Model> Model::load(const std::filesystem::path& file, std::string_view target,
+std::unique_ptr<const Model> Model::open(const std::filesystem::path& file, std::string_view target,
                                          Precision precision,
                                          const std::filesystem::path& profile) {
   usable_target(target, precision);  // Its errors are not the file's.
   try {
-    return std::make_shared<const Model>(*open_model_file(file), target, precision, profile);
+    return std::make_unique<const Model>(*open_model_file(file), target, precision, profile);
   } catch (const Error& error) {
     throw Error("cannot load the model {}: {}", file.string(), error.what());
   }
@@ -41,16 +42,20 @@ Model::State::State(const TensorSource& tensors, std::string_view target_name,
                     Precision chosen_precision, const std::filesystem::path& profile)
     : variant(variant_of(tensors)),
       labels(tensors.labels()),
+      has_own_labels(!labels.empty()),
       remark(tensors.remark()),
       precision(chosen_precision),
       target(usable_target(target_name, precision)),
       saved(find_tuning(profile, tuning_key(variant, *target.table, precision), *target.table)),
       kernels(*target.table, saved.tuning) {
-  const int classes = classes_of(tensors);
+  // A wrapper's own classifier is a better thing to name than the head that it replaces.
+  const int classes = tensors.shape("head.weight") ? classes_of(tensors) : 1;
   program = describe_network(variant, classes, kernels.table());
   check_tensors(program, tensors);
 
-  if (labels.empty()) {
+  if (labels.empty() && classes == kImagenetClasses) {
+    labels = imagenet_labels();
+  } else if (labels.empty()) {
     for (int index = 0; index < classes; ++index) labels.push_back(std::to_string(index));
   } else if (std::ssize(labels) != classes) {
     throw Error("it has {} labels for {} classes", labels.size(), classes);
@@ -75,6 +80,10 @@ const std::vector<std::string>& Model::labels() const {
 
 const Variant& Model::variant() const {
   return state_->variant;
+}
+
+bool Model::has_own_labels() const {
+  return state_->has_own_labels;
 }
 
 const std::string& Model::remark() const {

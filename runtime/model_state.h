@@ -15,6 +15,7 @@ struct Model::State {
 
   Variant variant;
   std::vector<std::string> labels;
+  bool has_own_labels;
   std::string remark;
   Precision precision;
   Target target;

@@ -54,7 +54,6 @@ MapId inverted_residuals(ProgramBuilder& net, const std::string& prefix, MapId x
     x = net.dense("dense_add", {y, x}, conv_bn(name + ".pwconv2_bn", {width, hidden, 1, 1}));
     net.end_block(name);
   }
-  net.refuse(fmt::format("{}{}.pwconv1_bn.conv.weight", prefix, blocks));
   return x;
 }
 
@@ -79,7 +78,6 @@ MapId attention_blocks(ProgramBuilder& net, const std::string& prefix, MapId x, 
     x = net.dense("dense_add", {y, x}, with_bias(name + ".mlp.fc2", {width, hidden}));
     net.end_block(name);
   }
-  net.refuse(fmt::format("{}{}.attn.pwconv.weight", prefix, blocks));
   return x;
 }
 

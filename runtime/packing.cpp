@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "runtime/error.h"
+#include "runtime/levels.h"
 #include "runtime/model/finite.h"
 #include "runtime/model/variant.h"
 #include "runtime/quantizing.h"
@@ -131,26 +132,37 @@ void pack_position_bias(const Layer& layer, const TensorSource& tensors, float* 
   }
 }
 
-}  // namespace
-
-void pack_layer(const Layer& layer, const TensorSource& tensors, float* packed) {
+void pack_layer(const Layer& layer, const TensorSource& tensors, Levels* levels, float* packed) {
   float* first_row = packed + layer.first_weight;
+  std::vector<float> folded;
   for (const Folding& folding : layer.foldings) {
     if (layer.is_int8() && &folding == layer.foldings.data()) {
       const std::size_t panel_floats = std::size_t{1U + folding.terms()} * layer.kernel->panel;
-      std::vector<float> folded(panel_floats * layer.panels());
+      folded.resize(panel_floats * layer.panels());
       pack_folding(layer, folding, tensors, folded.data(), panel_floats);
-      quantize_weights(layer, folded.data(), packed);
+      quantize_weights(layer, folded.data(),
+                       levels != nullptr ? levels->before(layer) : std::vector<float>(), packed);
     } else {
       pack_folding(layer, folding, tensors, first_row, layer.panel_floats());
     }
     first_row += std::ptrdiff_t{layer.rows_of(folding)} * layer.kernel->panel;
   }
   if (layer.heads() > 0) pack_position_bias(layer, tensors, packed + layer.end_of_panels());
+  if (levels != nullptr) levels->follow(layer, folded);
+}
+
+}  // namespace
+
+void pack_layer(const Layer& layer, const TensorSource& tensors, float* packed) {
+  pack_layer(layer, tensors, nullptr, packed);
 }
 
 void pack_weights(const Program& program, const TensorSource& tensors, float* packed) {
-  for (const Layer& layer : program.layers) pack_layer(layer, tensors, packed);
+  Levels levels(program, tensors);
+  const bool has_int8 = std::ranges::any_of(program.layers, &Layer::is_int8);
+  for (const Layer& layer : program.layers) {
+    pack_layer(layer, tensors, has_int8 ? &levels : nullptr, packed);
+  }
 }
 
 }  // namespace sbcformer

@@ -19,7 +19,7 @@ int Layer::panel_rows() const {
 }
 
 std::size_t Layer::end_of_weights() const {
-  return end_of_panels() + (is_int8() ? shape.depth : heads() * kTokens * kPaddedTokens);
+  return end_of_panels() + (is_int8() ? 2 * shape.depth : heads() * kTokens * kPaddedTokens);
 }
 
 }  // namespace sbcformer

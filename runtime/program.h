@@ -83,7 +83,7 @@ struct Layer {
   [[nodiscard]] int heads() const {
     return position_bias.shape.empty() ? 0 : static_cast<int>(position_bias.shape[0]);
   }
-  // The position bias, or an int8 layer's balance, follows the panels.
+  // The position bias, or an int8 layer's balances and levels, follow the panels.
   [[nodiscard]] std::size_t end_of_panels() const {
     return first_weight + panels() * panel_floats();
   }
@@ -94,8 +94,6 @@ struct Program {
   const KernelTable* table = nullptr;
   std::vector<Map> maps;
   std::vector<Layer> layers;
-  // Tensors that only a deeper network has. Ignoring them would give wrong answers silently.
-  std::vector<std::string> foreign_tensors;
 
   [[nodiscard]] std::size_t weight_floats() const { return layers.back().end_of_weights(); }
 };

@@ -26,7 +26,6 @@ class ProgramBuilder {
 
   // Names the last layer's output as a module's.
   void end_block(const std::string& name) { program_.layers.back().block = name; }
-  void refuse(const std::string& tensor) { program_.foreign_tensors.push_back(tensor); }
 
   Program finish() { return std::move(program_); }
 

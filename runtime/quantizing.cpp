@@ -72,6 +72,16 @@ class Quantizer {
                            [](std::int32_t sum) { return std::bit_cast<float>(-128 * sum); });
   }
 
+  // The kernel subtracts the levels, so the biases take on their products, with unrounded weights.
+  void add_levels(int panel, std::span<const float> levels, float* biases) const {
+    std::vector<double> sums(biases, biases + width_);
+    for (int k = 0; k < std::ssize(levels); ++k) {
+      if (levels[k] == 0) continue;
+      for (int c = 0; c < width_; ++c) sums[c] += double{levels[k]} * weights(panel, k)[c];
+    }
+    std::ranges::copy(sums, biases);
+  }
+
  private:
   static float square(float value) { return value * value; }
 
@@ -102,11 +112,15 @@ class Quantizer {
 
 }  // namespace
 
-void quantize_weights(const Layer& layer, const float* folded, float* packed) {
+void quantize_weights(const Layer& layer, const float* folded, std::span<const float> levels,
+                      float* packed) {
   Quantizer quantizer(layer, folded);
   quantizer.find_balance(packed + layer.end_of_panels());
+  std::ranges::copy(levels, packed + layer.end_of_panels() + layer.shape.depth);
   for (int panel = 0; panel < layer.panels(); ++panel) {
-    quantizer.write_panel(panel, packed + layer.first_weight + panel * layer.panel_floats());
+    float* rows = packed + layer.first_weight + panel * layer.panel_floats();
+    quantizer.write_panel(panel, rows);
+    quantizer.add_levels(panel, levels, rows);
   }
 }
 

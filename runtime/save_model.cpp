@@ -1,7 +1,5 @@
 #include "runtime/save_model.h"
 
-#include <algorithm>
-
 #include "runtime/backend.h"
 #include "runtime/error.h"
 #include "runtime/model/finite.h"
@@ -12,43 +10,42 @@
 namespace sbcformer {
 namespace {
 
-// Returns the tensors that are still to write: the head's weight and its bias.
-std::vector<TensorSpec> write_all_but_head(AtomicFile& file, const TensorSource& tensors,
-                                           std::span<const std::string> labels) {
-  // Every target needs the same tensors.
-  std::vector<TensorSpec> table = tensor_table(describe_network(
-      variant_of(tensors), static_cast<int>(labels.size()), *usable_target("auto").table));
-  const auto head = std::stable_partition(table.begin(), table.end(), [](const TensorSpec& spec) {
-    return !spec.name.starts_with("head.");
-  });
-  write_safetensors_header(file, table, labels);
-  write_tensors(file, {table.begin(), head}, tensors);
-  return {head, table.end()};
-}
+constexpr std::size_t kHeadTensors = 2;
 
 }  // namespace
 
-void save_model(AtomicFile& file, const TensorSource& tensors,
-                std::span<const std::string> labels) {
-  if (const int classes = classes_of(tensors); std::ssize(labels) != classes) {
-    throw Error("it has {} labels for {} classes", labels.size(), classes);
-  }
-  write_tensors(file, write_all_but_head(file, tensors, labels), tensors);
-  file.commit();
+// Every target needs the same tensors.
+ModelWriter::ModelWriter(AtomicFile& file, const TensorSource& tensors,
+                         std::span<const std::string> labels)
+    : file_(file),
+      tensors_(tensors),
+      table_(tensor_table(
+          describe_network(variant_of(tensors),
+                           labels.empty() ? classes_of(tensors) : static_cast<int>(labels.size()),
+                           *usable_target("auto").table))),
+      header_(safetensors_header(table_, labels)) {
+  std::uint64_t bytes = header_.size();
+  for (const TensorSpec& spec : table_) bytes += elements_of(spec.shape) * sizeof(float);
+  file_.reserve(bytes);
 }
 
-void save_backbone(AtomicFile& file, const TensorSource& tensors,
-                   std::span<const std::string> labels) {
-  write_all_but_head(file, tensors, labels);
-  file.flush();
+void ModelWriter::write_backbone() {
+  file_.write(header_);
+  write_tensors(file_, std::span(table_).first(table_.size() - kHeadTensors), tensors_);
+  file_.flush();
 }
 
-void save_head(AtomicFile& file, std::span<const float> weight, std::span<const float> bias) {
+void ModelWriter::commit_with_own_head() {
+  write_tensors(file_, std::span(table_).last(kHeadTensors), tensors_);
+  file_.commit();
+}
+
+void ModelWriter::commit_with_head(std::span<const float> weight, std::span<const float> bias) {
   for (const std::span values : {weight, bias}) {
     if (!all_finite(values)) throw Error("the new head holds a value that is not finite");
-    write_values(file, values);
+    write_values(file_, values);
   }
-  file.commit();
+  file_.commit();
 }
 
 }  // namespace sbcformer

@@ -3,21 +3,31 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "runtime/atomic_file.h"
 #include "runtime/model/tensor_source.h"
 
 namespace sbcformer {
 
-// All of these throw Error. `tensors` must be a model that loads, and there is one label a class.
+// Call write_backbone, then one of the commits. Everything throws Error.
+class ModelWriter {
+ public:
+  // `tensors` must be a model that loads. There is one label for each class of the head that will
+  // be written, or none for its own head. Fails at once if the disk lacks room.
+  ModelWriter(AtomicFile& file, const TensorSource& tensors, std::span<const std::string> labels);
 
-// Commits the file.
-void save_model(AtomicFile& file, const TensorSource& tensors, std::span<const std::string> labels);
+  // Gets nearly all of the file onto the disk, before the head is known.
+  void write_backbone();
+  void commit_with_own_head();
+  // Takes a row of weights for each label.
+  void commit_with_head(std::span<const float> weight, std::span<const float> bias);
 
-// The same in two steps, with new classes. The first gets nearly all of the file onto the disk
-// before the head is known. The second takes a row of weights for each label, and commits.
-void save_backbone(AtomicFile& file, const TensorSource& tensors,
-                   std::span<const std::string> labels);
-void save_head(AtomicFile& file, std::span<const float> weight, std::span<const float> bias);
+ private:
+  AtomicFile& file_;
+  const TensorSource& tensors_;
+  std::vector<TensorSpec> table_;  // The head's weight and its bias come last.
+  std::string header_;
+};
 
 }  // namespace sbcformer

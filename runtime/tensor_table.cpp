@@ -4,6 +4,7 @@
 
 #include "runtime/error.h"
 #include "runtime/model/tensor_names.h"
+#include "runtime/unused_weights.h"
 
 namespace sbcformer {
 namespace {
@@ -57,15 +58,13 @@ std::vector<TensorSpec> tensor_table(const Program& program) {
 }
 
 void check_tensors(const Program& program, const TensorSource& tensors) {
-  for (const TensorSpec& wanted : tensor_table(program)) {
+  const std::vector<TensorSpec> table = tensor_table(program);
+  refuse_unused_weights(table, tensors);
+  for (const TensorSpec& wanted : table) {
     const Shape shape = shape_of(tensors, wanted.name);
     if (shape != wanted.shape) {
       throw Error("the tensor {} has the shape {}, not {}", wanted.name, shape, wanted.shape);
     }
-  }
-  for (const std::string& name : program.foreign_tensors) {
-    if (tensors.shape(name))
-      throw Error("the tensor {} belongs to a block that SBCFormer lacks", name);
   }
 }
 

@@ -14,7 +14,8 @@ int classes_of(const TensorSource& tensors);
 
 std::vector<TensorSpec> tensor_table(const Program& program);
 
-// Throws an Error that names the first missing, misshapen or foreign tensor.
+// Throws an Error that names the weights that would go unused, or the first missing or misshapen
+// one.
 void check_tensors(const Program& program, const TensorSource& tensors);
 
 }  // namespace sbcformer

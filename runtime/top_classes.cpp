@@ -10,6 +10,7 @@ namespace sbcformer {
 std::vector<Guess> top_classes(std::span<const float> logits, std::size_t count) {
   if (logits.empty()) return {};
   if (!all_finite(logits)) throw Error("the logits are not finite");
+  if (logits.size() == 1 && count > 0) return {{0, 1 / (1 + std::exp(-double{logits[0]}))}};
   const double largest = *std::ranges::max_element(logits);
   std::vector<Guess> guesses(logits.size());
   double total = 0;

@@ -37,7 +37,7 @@ struct Kernel {
   int tile_pixels;
   // Zero in fp32. In int8 the first layer's rows are its biases, its scales, and each part's start.
   // Its codes follow all rows, as (term within a group of this many, channel, group), and the
-  // balance of its input channels follows all panels.
+  // balances of its input channels and then their levels follow all panels.
   int group;
   int (*run)(void** arguments);
   const halide_filter_metadata_t* (*metadata)();

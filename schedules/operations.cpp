@@ -34,7 +34,7 @@ class Definition {
     const ImageParam input = ports_.map("input", 2);
     std::optional<LayerNorm> norm;
     if (normalizes) norm = layer_norm(input, ports_.depth_of(input));
-    Multiplied layer = multiply(input, norm ? norm->mean(p) : Expr(0.0F));
+    Multiplied layer = multiply(input, norm ? norm->mean(p) : Expr());
     if (norm) layer.sum *= norm->scale(p);
     layer.operation.norm = norm;
     output_(c, p) = activation(layer.sum + layer.bias);
@@ -114,8 +114,9 @@ class Definition {
   };
 
   // A list of pixels gets a linear layer, and a grid the strided convolution.
-  // The weights cancel `offset`, but in int8 it would still take up the pixel's 8 bits.
-  Multiplied multiply(const ImageParam& input, const Expr& offset = 0.0F) {
+  // A layer norm's `mean` or a channel's level would take up the pixel's 8 bits in int8. The
+  // weights cancel the first, and the bias makes up for the second.
+  Multiplied multiply(const ImageParam& input, const Expr& mean = {}) {
     const bool convolves = input.dimensions() == 3;
     const Expr depth = ports_.depth_of(input);
     Operation made{.output = output_};
@@ -124,7 +125,7 @@ class Definition {
       const CodeFormat format{{kind, parameters_["code_bits"], 1}, parameters_["pair_distance"]};
       const auto [weights, bias] = ports_.quantized(depth, convolves ? 3 : 1);
       Func centred("centred");
-      if (!convolves) centred(c, p) = input(c, p) - offset;
+      if (!convolves) centred(c, p) = input(c, p) - (mean.defined() ? mean : weights.level(c));
       made.quantized = convolves ? quantized_convolution(input, weights, depth, shape_.side, format)
                                  : quantized_dense(centred, weights, depth, format);
       return {made, made.quantized->result(c, p), bias(c)};

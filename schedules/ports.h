@@ -66,9 +66,12 @@ class Ports {
     ImageParam codes = buffer("codes", 4, Halide::Int(8));
     codes.dim(0).set_bounds(0, group).dim(1).set_bounds(0, panel).set_stride(group);
     codes.dim(2).set_min(0).set_stride(group * panel).dim(3).set_min(0);
+    const ImageParam inputs = buffer("input_channels", 2);
 
-    QuantizedWeights made{Func("weight_code"), Func("weight_scale"), Func("start"),
-                          buffer("balance", 1)};
+    QuantizedWeights made{Func("weight_code"), Func("weight_scale"), Func("start"), Func("balance"),
+                          Func("level")};
+    made.balance(k) = inputs(k, 0);
+    made.level(k) = inputs(k, 1);
     made.code(c, k, tap) = codes(k % group, c % panel, k / group + depth / group * tap, c / panel);
     made.scale(c) = rows.weight(c, 0);
     made.start(c, part) = Halide::reinterpret<int>(rows.weight(c, 1 + part));

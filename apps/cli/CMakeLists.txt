@@ -14,8 +14,9 @@ target_link_libraries(sbcformer PRIVATE
 target_include_directories(sbcformer SYSTEM PRIVATE "${UTF8PROC_INCLUDE_DIR}")
 # Nothing here is hot, and the parsers' templates are slow to optimise.
 target_compile_options(sbcformer PRIVATE -O1)
-# fit's solver is the exception.
-set_source_files_properties(fit/logistic_regression.cpp PROPERTIES COMPILE_OPTIONS -O2)
+# fit's solver and its search for scenes are the exceptions.
+set_source_files_properties(fit/logistic_regression.cpp fit/scenes.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
 
 set(starter plants-xs.safetensors)
 configure_file("${SBCFORMER_ROOT}/models/${starter}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${starter}"

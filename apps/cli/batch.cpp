@@ -8,6 +8,7 @@
 
 #include "apps/cli/inputs.h"
 #include "apps/cli/model_choice.h"
+#include "apps/cli/progress_bar.h"
 #include "apps/cli/stopwatch.h"
 #include "runtime/context.h"
 #include "runtime/cpu/cores.h"
@@ -89,7 +90,7 @@ class Worker {
   Worker(SharedContext& context, Keep keep) : context_(context), keep_(keep) {}
 
   Prediction predict(const Input& input) {
-    Prediction prediction{input.path, input.error};
+    Prediction prediction{.path = input.path, .error = input.error, .skipped = input.skipped};
     if (!input.error.empty()) return prediction;
     try {
       const Stopwatch stopwatch;
@@ -98,6 +99,7 @@ class Worker {
       prediction.decode_ms = stopwatch.milliseconds();
       context_.run(normalized_, keep_, prediction);
       if (keep_ == Keep::kCrop) prediction.crop = std::make_shared<const Crop>(*crop_);
+      if (keep_ == Keep::kEmbedding) prediction.sketch.emplace(*crop_);
     } catch (const Error& error) {
       prediction.error = error.what();
     }
@@ -123,8 +125,9 @@ void work(OrderedQueue& queue, SharedContext& context, Keep keep) try {
 
 // Whole images side by side beat splitting each one: decoding is serial, and there are no barriers.
 // Threads go into a context only when there are fewer images than threads.
-void predict_all(const std::shared_ptr<const Model>& model, std::span<const std::string> paths,
-                 int threads, Keep keep, const PredictionSink& sink) {
+BatchCounts predict_all(const std::shared_ptr<const Model>& model,
+                        std::span<const std::string> paths, int threads, Keep keep,
+                        const PredictionSink& sink) {
   const int most_for_one = threads > 0 ? threads : model->default_threads();
   if (threads == 0) threads = std::min(available_cores(), kMaxThreads);
   const int workers = std::max(1, static_cast<int>(count_inputs(paths, threads)));
@@ -133,7 +136,21 @@ void predict_all(const std::shared_ptr<const Model>& model, std::span<const std:
     contexts.emplace_back(model, std::min((threads + i) / workers, most_for_one));
   }
 
-  OrderedQueue queue(paths, workers * kResultsAheadPerWorker, sink);
+  BatchCounts counts;
+  const ProgressBar progress(paths);
+  const PredictionSink report = [&](const Prediction& prediction) {
+    progress.clear();
+    if (!prediction.error.empty()) {
+      print_message(prediction.path + (prediction.skipped ? ": skipped: " : ": ") +
+                    prediction.error);
+    }
+    ++(prediction.skipped         ? counts.skipped
+       : prediction.error.empty() ? counts.done
+                                  : counts.failed);
+    if (!prediction.skipped) sink(prediction);
+    progress.show(counts.done + counts.failed);
+  };
+  OrderedQueue queue(paths, workers * kResultsAheadPerWorker, report);
   std::vector<std::future<void>> others;
   for (int i = 1; i < workers; ++i) {
     others.push_back(std::async(std::launch::async, work, std::ref(queue),
@@ -141,6 +158,7 @@ void predict_all(const std::shared_ptr<const Model>& model, std::span<const std:
   }
   work(queue, contexts.front(), keep);
   for (std::future<void>& other : others) other.get();
+  return counts;
 }
 
 }  // namespace sbcformer::cli

@@ -3,11 +3,13 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "runtime/image/crop.h"
+#include "runtime/image/sketch.h"
 #include "runtime/model.h"
 
 namespace sbcformer::cli {
@@ -23,14 +25,24 @@ struct Prediction {
   double network_ms = 0;
   std::shared_ptr<const Crop> crop;
   std::vector<float> embedding;
+  std::optional<Sketch> sketch;  // With the embedding.
+  bool skipped = false;          // See Input.
 };
 
 using PredictionSink = std::function<void(const Prediction&)>;
 
-// Calls `sink` for each input of `paths` (see Inputs) in order, from one thread at a time.
+struct BatchCounts {
+  std::size_t done = 0;
+  std::size_t failed = 0;
+  std::size_t skipped = 0;
+};
+
+// Shows the progress, and names each input of `paths` (see Inputs) that fails or is skipped.
+// Calls `sink` for all but the skipped ones, in order, from one thread at a time.
 // While it runs, no new input is started. Zero threads means all cores, of which one image takes
 // no more than the model's default_threads().
-void predict_all(const std::shared_ptr<const Model>& model, std::span<const std::string> paths,
-                 int threads, Keep keep, const PredictionSink& sink);
+BatchCounts predict_all(const std::shared_ptr<const Model>& model,
+                        std::span<const std::string> paths, int threads, Keep keep,
+                        const PredictionSink& sink);
 
 }  // namespace sbcformer::cli

@@ -1,12 +1,16 @@
 #include "apps/cli/class_folders.h"
 
+#include <fmt/ranges.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <optional>
+#include <unordered_map>
 
 #include "apps/cli/inputs.h"
+#include "apps/cli/output.h"
 #include "runtime/error.h"
 #include "runtime/model/imagenet_classes.h"
 
@@ -15,82 +19,164 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A model without labels has numbered classes, even if their count has earned it ImageNet's names.
-std::string label_for_number(const std::string& name, std::span<const std::string> labels) {
-  static const std::vector<std::string> kImagenet = imagenet_labels();
+using Names = std::span<const std::string>;
+
+std::string mapped(const std::string& name, utf8proc_uint8_t* (*map)(const utf8proc_uint8_t*)) {
+  const std::unique_ptr<void, decltype(&std::free)> text(
+      map(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), &std::free);
+  return text ? static_cast<const char*>(text.get()) : name;
+}
+
+// Without case, and without what people put between words.
+std::string loosely(const std::string& name) {
+  std::string text = mapped(name, utf8proc_NFKC_Casefold);
+  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
+  return text;
+}
+
+std::optional<std::size_t> number_in(const std::string& name) {
   const std::size_t number = std::strtoul(name.c_str(), nullptr, 10);
-  const bool is_class = number < labels.size() && std::to_string(number) == name;
-  return is_class && std::ranges::equal(labels, kImagenet) ? labels[number] : name;
+  return std::to_string(number) == name ? std::optional(number) : std::nullopt;
 }
 
-// The name itself, unless it is only the number or the WordNet id of a label.
-std::string label_for(const std::string& name, std::span<const std::string> labels) {
-  if (std::ranges::count(labels, name) > 0) return name;
-  return imagenet_label_of(name).value_or(label_for_number(name, labels));
+std::vector<std::string> numerals(std::size_t first, std::size_t count) {
+  std::vector<std::string> names;
+  while (names.size() < count) names.push_back(std::to_string(first + names.size()));
+  return names;
 }
 
-std::size_t class_named(const std::string& name, std::span<const std::string> labels) {
-  const std::string label = label_for(name, labels);
-  const auto matches = std::ranges::count(labels, label);
-  if (matches == 0) {
-    throw Error(
-        "the subfolder '{}' is not among the labels, though others are; 'info --model FILE' lists "
-        "them",
-        name);
+// PyTorch's ImageFolder, which the authors' code uses, puts 10 before 2. Other loaders count.
+void refuse_two_orders(const fs::path& root, Names names, std::size_t classes) {
+  // The authors' code makes 1000 classes for any number of folders. A few of ImageNet's, by their
+  // numbers, would not run from 0 or 1.
+  const std::size_t count = classes == kImagenetClasses ? std::min(names.size(), classes) : classes;
+  const std::size_t first = names.size() == count && names[0] == "1" ? 1 : 0;
+  const std::vector<std::string> counted = numerals(first, count);
+  std::vector<std::string> sorted = counted;
+  std::ranges::sort(sorted);
+  bool differ = false;
+  for (const std::string& name : names) {
+    if (!std::ranges::binary_search(sorted, name)) return;
+    differ |= sorted[number_in(name).value_or(first) - first] != name;
   }
-  if (matches > 1) {
-    throw Error("the subfolder '{}' matches {} classes; tell them apart with --labels FILE", name,
-                matches);
+  if (!differ) return;
+  const std::size_t last = first + classes - 1;
+  const std::string rest = count < classes ? fmt::format("; seq {} {}", first + count, last) : "";
+  throw Error(
+      "{0}: the subfolders are numbers and the model's classes have no names, so their order is "
+      "ambiguous: as text ({1}, ...), which the authors' loader uses, or by number ({2}, ...). "
+      "Choose with --labels FILE, after '(seq {3} {4} | LC_ALL=C sort{5}) > FILE' for the first or "
+      "'seq {3} {6} > FILE' for the second",
+      root.string(), fmt::join(std::span(sorted).first(4), ", "),
+      fmt::join(std::span(counted).first(4), ", "), first, counted.back(), rest, last);
+}
+
+class LabelIndex {
+ public:
+  LabelIndex(Names labels, bool takes_numbers) : classes_(takes_numbers ? labels.size() : 0) {
+    for (std::size_t index = 0; index < labels.size(); ++index) {
+      exact_[composed(labels[index])].push_back(index);
+      loose_[loosely(labels[index])].push_back(index);
+    }
   }
-  return std::ranges::find(labels, label) - labels.begin();
+
+  [[nodiscard]] std::vector<std::size_t> classes_named(const std::string& name, bool by_id) const {
+    if (const auto found = exact_.find(composed(name)); found != exact_.end()) return found->second;
+    if (const auto number = number_in(name); number && *number < classes_) return {*number};
+    if (const auto found = loose_.find(loosely(name)); found != loose_.end()) return found->second;
+    const std::optional<std::string> label = by_id ? imagenet_label_of(name) : std::nullopt;
+    return label ? classes_named(*label, false) : std::vector<std::size_t>();
+  }
+
+  [[nodiscard]] std::size_t class_named(const std::string& name) const {
+    const std::vector<std::size_t> matches = classes_named(name, true);
+    if (matches.empty()) {
+      throw Error(
+          "the subfolder '{}' is not among the labels, though others are; 'info --model FILE' "
+          "lists "
+          "them",
+          name);
+    }
+    if (matches.size() > 1) {
+      throw Error("the subfolder '{}' matches {} classes; tell them apart with --labels FILE", name,
+                  matches.size());
+    }
+    return matches[0];
+  }
+
+ private:
+  std::unordered_map<std::string, std::vector<std::size_t>> exact_;
+  std::unordered_map<std::string, std::vector<std::size_t>> loose_;
+  std::size_t classes_;  // That a number can stand for.
+};
+
+std::vector<Entry> checked_entries(const fs::path& root) try {
+  std::vector<Entry> entries = entries_of(root);
+  for (const Entry& entry : entries) {
+    if (!entry.skipped.empty()) continue;
+    const fs::path path = root / entry.name;
+    if (const std::string problem = link_problem(path); !problem.empty()) {
+      throw Error("{}: {}", path.string(), problem);
+    }
+    if (!fs::is_directory(path)) {
+      throw Error("{}: this photo has no class; move it into the subfolder of its class",
+                  path.string());
+    }
+    if (fs::is_symlink(path) && holds(path, root)) {
+      throw Error("{}: this link holds all the classes, so it cannot be one", path.string());
+    }
+  }
+  return entries;
+} catch (const fs::filesystem_error& error) {
+  throw Error("{}: cannot read the folder: {}", root.string(), error.code().message());
 }
 
 }  // namespace
 
 std::string composed(const std::string& name) {
-  const std::unique_ptr<void, decltype(&std::free)> text(
-      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), &std::free);
-  return text ? static_cast<const char*>(text.get()) : name;
+  return mapped(name, utf8proc_NFC);
 }
 
-std::vector<std::string> class_names(const fs::path& root) try {
-  std::vector<std::string> names = wanted_names(root);
-  std::ranges::sort(names);
-  if (names.empty()) throw Error("{}: there must be one subfolder a class", root.string());
-  for (const std::string& name : names) {
-    if (!fs::is_directory(root / name)) {
-      throw Error("{}: this photo has no class; move it into the subfolder of its class",
-                  (root / name).string());
-    }
-    if (fs::is_symlink(root / name) && holds(root / name, root)) {
-      throw Error("{}: this link holds all the classes, so it cannot be one",
-                  (root / name).string());
-    }
+std::vector<std::string> class_names(const fs::path& root) {
+  std::vector<std::string> names;
+  for (Entry& entry : checked_entries(root)) {
+    if (entry.skipped.empty()) names.push_back(std::move(entry.name));
   }
+  if (names.empty()) throw Error("{}: there must be one subfolder a class", root.string());
   return names;
-} catch (const fs::filesystem_error& error) {
-  throw Error("{}: cannot read the folder: {}", root.string(), error.code().message());
 }
 
-ClassFolders::ClassFolders(fs::path root, std::vector<std::string> labels)
+ClassFolders::ClassFolders(fs::path root, const std::vector<std::string>& labels, bool named)
     : root_(std::move(root)) {
-  std::ranges::transform(labels, labels.begin(), composed);
   const std::vector<std::string> names = class_names(root_);
+  const bool has_all = names.size() == labels.size();
+  if (!named) refuse_two_orders(root_, names, labels.size());
+
+  const LabelIndex index(labels, labels.size() == kImagenetClasses && labels == imagenet_labels());
   // A full set of WordNet ids goes by order, which holds however the labels are spelt.
-  matched_by_name_ = std::ranges::any_of(names, [&](const std::string& folder) {
-    const std::string name = composed(folder);
-    return std::ranges::count(labels, names.size() == labels.size() ? label_for_number(name, labels)
-                                                                    : label_for(name, labels)) > 0;
-  });
-  if (!matched_by_name_ && names.size() != labels.size()) {
+  const auto is_named = [&](const std::string& name) {
+    return !index.classes_named(name, !has_all).empty();
+  };
+  // Of 01 to 17, some look like class numbers by chance.
+  const bool by_chance =
+      has_all && !named &&
+      std::ranges::any_of(names, [](const auto& name) { return number_in(name).has_value(); }) &&
+      !std::ranges::all_of(names, is_named);
+  matched_by_name_ = !by_chance && std::ranges::any_of(names, is_named);
+  if (!matched_by_name_ && !has_all) {
     throw Error(
         "{}: no subfolder is named after a label, and {} subfolders cannot stand for {} classes in "
         "order; rename them, or pass --labels FILE",
         root_.string(), names.size(), labels.size());
   }
   for (const std::string& name : names) {
-    classes_[name] = matched_by_name_ ? class_named(composed(name), labels) : paths_.size();
+    classes_[name] = matched_by_name_ ? index.class_named(name) : paths_.size();
     paths_.push_back((root_ / name).string());
+  }
+  for (const Entry& entry : checked_entries(root_)) {
+    if (entry.skipped.empty()) continue;
+    print_message(fmt::format("{}: skipped: {}", (root_ / entry.name).string(), entry.skipped));
+    ++skipped_;
   }
 }
 

@@ -12,16 +12,19 @@ namespace sbcformer::cli {
 // Unicode's NFC, since a Mac stores an accent apart from its letter. What is not UTF-8 stays as is.
 std::string composed(const std::string& name);
 
-// The subfolders, in byte order. Throws Error if there are none, or if a photo lies beside them.
+// The subfolders, in byte order. Throws Error if there are none, if a photo lies beside them, or if
+// one is a link that leads nowhere.
 std::vector<std::string> class_names(const std::filesystem::path& root);
 
 // Subfolders match labels by name, or by ImageNet's WordNet id. If no name matches and there is one
 // for each class, they match in byte order.
 class ClassFolders {
  public:
-  // Throws Error rather than guess.
-  ClassFolders(std::filesystem::path root, std::vector<std::string> labels);
+  // Unless the classes are `named`, their labels are numbers or, for 1000, ImageNet's names.
+  // Names the videos that lie beside the subfolders. Throws Error rather than guess.
+  ClassFolders(std::filesystem::path root, const std::vector<std::string>& labels, bool named);
 
+  [[nodiscard]] std::size_t skipped() const { return skipped_; }
   [[nodiscard]] const std::vector<std::string>& paths() const { return paths_; }
   [[nodiscard]] bool matched_by_name() const { return matched_by_name_; }
   // `photo` is one of paths(), or at any depth under one.
@@ -32,6 +35,7 @@ class ClassFolders {
   std::vector<std::string> paths_;
   std::map<std::string, std::size_t> classes_;  // By subfolder name.
   bool matched_by_name_ = false;
+  std::size_t skipped_ = 0;
 };
 
 }  // namespace sbcformer::cli

@@ -6,7 +6,6 @@
 #include "apps/cli/model_choice.h"
 #include "apps/cli/output.h"
 #include "apps/cli/prediction_printer.h"
-#include "apps/cli/progress_bar.h"
 #include "apps/cli/stopwatch.h"
 #include "apps/cli/stream.h"
 
@@ -40,7 +39,12 @@ ExitStatus classify_stream(const Options& options) {
   print_message(fmt::format("{} classified, {} damaged and {} dropped in {:.2f} s, {:.1f} frames/s",
                             counts.classified, counts.damaged, counts.dropped, seconds,
                             static_cast<double>(counts.classified) / seconds));
-  return counts.damaged == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
+  if (counts.attachments > 0) {
+    print_message(
+        fmt::format("passed over {} attached to a photo, such as its preview", counts.attachments));
+  }
+  if (!counts.stall.empty()) print_message(counts.stall);
+  return counts.damaged == 0 && counts.stall.empty() ? ExitStatus::kSuccess : ExitStatus::kFailure;
 }
 
 ExitStatus classify_files(const Options& options) {
@@ -51,24 +55,16 @@ ExitStatus classify_files(const Options& options) {
   if (as_text) print_line(describe(chosen, options));
   if (!chosen.caveat.empty()) (as_text ? print_line : print_message)(chosen.caveat);
 
-  std::size_t done = 0;
-  std::size_t failed = 0;
-  const ProgressBar progress(options.paths);
   const Stopwatch stopwatch;
-  predict_all(chosen.model, options.paths, requested_threads(options), Keep::kLogitsOnly,
-              [&](const Prediction& prediction) {
-                progress.clear();
-                printer.print(prediction);
-                if (!prediction.error.empty()) ++failed;
-                progress.show(++done);
-              });
+  const auto [done, failed, skipped] =
+      predict_all(chosen.model, options.paths, requested_threads(options), Keep::kLogitsOnly,
+                  [&](const Prediction& prediction) { printer.print(prediction); });
 
-  if (done > 1) {
+  if (done + failed + skipped > 1) {
     const double seconds = stopwatch.milliseconds() / 1000;
-    progress.clear();
-    print_message(fmt::format("{} classified and {} failed in {:.2f} s, {:.1f} images/s",
-                              done - failed, failed, seconds,
-                              static_cast<double>(done - failed) / seconds));
+    print_message(fmt::format("{} classified and {} failed in {:.2f} s, {:.1f} images/s{}", done,
+                              failed, seconds, static_cast<double>(done) / seconds,
+                              skipped > 0 ? fmt::format("; {} skipped", skipped) : ""));
   }
   return failed == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
 }

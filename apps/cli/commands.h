@@ -1,6 +1,7 @@
 // The subcommands and their options.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,8 @@ struct Options {
   std::string labels;
   int top = 5;
   bool live = false;
-  double fps = 0;  // Zero for no pacing.
+  double fps = 0;                 // Zero for no pacing.
+  std::optional<double> timeout;  // In seconds. Zero for none; without one, by the stream's pace.
 
   // eval and fit
   std::string folder;

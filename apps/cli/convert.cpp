@@ -17,7 +17,7 @@
 namespace sbcformer::cli {
 
 ExitStatus convert(const Options& options) {
-  refuse_to_replace({options.checkpoint, options.labels}, options.output);
+  check_output(options.output, OutputKind::kModel, {options.checkpoint, options.labels});
   AtomicFile file(options.output);
   std::unique_ptr<TensorSource> tensors;
   std::vector<std::string> labels;
@@ -29,7 +29,10 @@ ExitStatus convert(const Options& options) {
     throw Error("cannot convert {}: {}", options.checkpoint, error.what());
   }
   if (!options.labels.empty()) labels = read_labels(options.labels, labels.size());
-  save_model(file, *tensors, labels);
+  const bool named = !options.labels.empty() || !tensors->labels().empty() || labels.front() != "0";
+  ModelWriter writer(file, *tensors, named ? labels : std::vector<std::string>());
+  writer.write_backbone();
+  writer.commit_with_own_head();
 
   if (!tensors->remark().empty()) print_message(tensors->remark());
   print_line(for_terminal(fmt::format("wrote {}: SBCFormer-{}, {} classes, from '{}' to '{}'",

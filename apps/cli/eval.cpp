@@ -29,7 +29,6 @@ std::ptrdiff_t classes_ahead(std::span<const float> logits, std::size_t index) {
 
 struct Tally {
   std::size_t images = 0;
-  std::size_t failed = 0;
   std::size_t top1 = 0;
   std::size_t top5 = 0;
   double decode_ms = 0;
@@ -61,37 +60,31 @@ Json measure(const std::shared_ptr<const Model>& model, const ClassFolders& fold
   const bool reports = !options.report.empty();
   std::optional<Agreement> agreement = agreement_with_fp32(options);
   Tally tally;
-  const ProgressBar progress(folders.paths());
   const auto count = [&](const Prediction& prediction) {
-    if (prediction.error.empty()) {
-      const std::size_t true_class = folders.class_of(prediction.path);
-      tally.add(prediction, true_class);
-      if (reports) confusion.add(prediction, true_class);
-      if (agreement) agreement->add(prediction);
-      progress.clear();
-    } else {
-      ++tally.failed;
-      progress.clear();
-      print_message(prediction.path + ": " + prediction.error);
-    }
-    progress.show(tally.images + tally.failed);
+    if (!prediction.error.empty()) return;
+    const std::size_t true_class = folders.class_of(prediction.path);
+    tally.add(prediction, true_class);
+    if (reports) confusion.add(prediction, true_class);
+    if (agreement) agreement->add(prediction);
   };
   const Stopwatch stopwatch;
-  predict_all(model, folders.paths(), requested_threads(options),
-              agreement || reports ? Keep::kCrop : Keep::kLogitsOnly, count);
+  const BatchCounts counts =
+      predict_all(model, folders.paths(), requested_threads(options),
+                  agreement || reports ? Keep::kCrop : Keep::kLogitsOnly, count);
   const double own_ms = stopwatch.milliseconds() - (agreement ? agreement->milliseconds() : 0);
 
   Json report{{"images", tally.images},
               {"top1", tally.per_image(tally.top1)},
               {"top5", tally.per_image(tally.top5)}};
   if (agreement) report["agreement"] = tally.per_image(agreement->catch_up());
-  report.update({{"failed", tally.failed},
+  report.update({{"failed", counts.failed},
                  {"classes", folders.paths().size()},
                  {"matched_by", folders.matched_by_name() ? "name" : "order"},
                  {"images_per_second", static_cast<double>(tally.images) * 1000 / own_ms},
                  {"decode_ms", tally.per_image(tally.decode_ms)},
                  {"network_ms", tally.per_image(tally.network_ms)}});
   report.update(settings_report(*model, options));
+  report["skipped"] = counts.skipped + folders.skipped();
   return report;
 }
 
@@ -100,6 +93,7 @@ void print_as_text(const Json& report) {
   print_line(fmt::format("{} evaluated and {} failed in {} of the classes, matched by {}",
                          number("images"), number("failed"), number("classes"),
                          report["matched_by"].get<std::string>()));
+  if (report["skipped"] > 0) print_line(fmt::format("{} skipped", number("skipped")));
   if (report["images"] == 0) return;
   const auto print_share = [&](const char* key, const char* title) {
     print_line(fmt::format("{:7.2f}%  {}  {} ({:.0f})", 100 * number(key), bar(number(key)), title,
@@ -121,8 +115,11 @@ void print_as_csv(const Json& report) {
 ExitStatus eval(const Options& options) {
   const ChosenModel chosen = choose_model(options);
   const std::vector<std::string> labels = choose_labels(*chosen.model, options);
-  const ClassFolders folders(options.folder, labels);
-  refuse_to_replace({chosen.file, options.labels}, options.report);
+  if (labels.size() == 1)
+    throw Error("the model has a single logit, and eval needs two classes or more");
+  const ClassFolders folders(options.folder, labels,
+                             chosen.model->has_own_labels() || !options.labels.empty());
+  check_output(options.report, OutputKind::kReport, {chosen.file, options.labels});
   std::optional<AtomicFile> page;
   if (!options.report.empty()) page.emplace(options.report);
   if (options.format == Format::kText) print_line(describe(chosen, options));

@@ -17,7 +17,6 @@
 #include "apps/cli/model_choice.h"
 #include "apps/cli/output.h"
 #include "apps/cli/output_guard.h"
-#include "apps/cli/progress_bar.h"
 #include "apps/cli/stopwatch.h"
 #include "runtime/error.h"
 #include "runtime/model/model_file.h"
@@ -48,9 +47,10 @@ std::vector<std::string> new_labels(const fs::path& root) {
   for (const std::string& name : names) {
     const std::string folder = (root / name).string();
     if (!is_utf8(name)) throw Error("{}: a class's name must be UTF-8; rename the folder", folder);
-    if (const Input first = Inputs({&folder, 1}).next().value_or(Input{}); first.path == folder) {
-      throw Error("{}: {}; each class needs photos", folder, first.error);
-    }
+    Inputs inputs({&folder, 1});
+    Input first{.skipped = true};
+    while (first.skipped) first = inputs.next().value_or(Input{});
+    if (first.path == folder) throw Error("{}: {}; each class needs photos", folder, first.error);
   }
   constexpr std::array kSplits{"test", "val", "valid", "validation"};
   if (std::ranges::count(labels, "train") > 0 &&
@@ -61,40 +61,37 @@ std::vector<std::string> new_labels(const fs::path& root) {
   return labels;
 }
 
-// Returns how many inputs failed.
-std::size_t embed(const std::shared_ptr<const Model>& model, const ClassFolders& folders,
-                  int threads, TrainingSet& set) {
-  std::size_t done = 0;
-  std::size_t failed = 0;
-  const ProgressBar progress(folders.paths());
-  predict_all(model, folders.paths(), threads, Keep::kEmbedding, [&](const Prediction& prediction) {
-    progress.clear();
-    if (prediction.error.empty()) {
-      set.add(prediction, folders.class_of(prediction.path));
-    } else {
-      ++failed;
-      print_message(prediction.path + ": " + prediction.error);
+BatchCounts embed(const std::shared_ptr<const Model>& model, const ClassFolders& folders,
+                  int threads, const std::shared_future<void>& backbone_saved, TrainingSet& set) {
+  const auto add = [&](const Prediction& prediction) {
+    // A disk that has failed need not wait for the other photos.
+    if (backbone_saved.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+      backbone_saved.get();
     }
-    progress.show(++done);
-  });
+    if (prediction.error.empty()) set.add(prediction, folders.class_of(prediction.path));
+  };
+  const BatchCounts counts = predict_all(model, folders.paths(), threads, Keep::kEmbedding, add);
   for (const std::string& folder : folders.paths()) {
     if (set.images(folders.class_of(folder)) == 0) {
       throw Error("{}: none of this class's photos could be read", folder);
     }
   }
-  return failed;
+  return counts;
 }
 
 struct Score {
   std::size_t images = 0;
   std::size_t held_out = 0;
   std::size_t right = 0;
+  std::size_t scene_sizes = 0;  // Summed over the photos that are held out.
 
-  // With Wilson's 95% interval, which stays honest for a handful of photos.
+  // With Wilson's 95% interval, which stays honest for a handful of photos. The photos of a scene
+  // are right or wrong together, so they count as Kish's effective number of trials.
   [[nodiscard]] Json report() const {
     constexpr double kZ = 1.96;
-    const auto trials = static_cast<double>(held_out);
-    const double share = static_cast<double>(right) / trials;
+    const auto photos = static_cast<double>(held_out);
+    const double trials = photos * photos / static_cast<double>(scene_sizes);
+    const double share = static_cast<double>(right) / photos;
     const double middle = share * trials + kZ * kZ / 2;
     const double reach = kZ * std::sqrt(share * (1 - share) * trials + kZ * kZ / 4);
     const auto known = [&](double value) {
@@ -118,6 +115,7 @@ Json scores_report(std::span<const Example> examples, std::span<const std::size_
     for (Score* score : {&all, &by_class[example.label]}) {
       ++score->images;
       if (example.held_out) ++score->held_out;
+      if (example.held_out) score->scene_sizes += example.scene_size;
       if (is_right) ++score->right;
     }
   }
@@ -150,6 +148,12 @@ void print_as_text(const Json& report) {
     print_line(fmt::format("Left out: {} duplicated and {} unreadable", report["duplicates"].dump(),
                            report["failed"].dump()));
   }
+  if (report["skipped"] > 0) print_line(fmt::format("Skipped: {}", report["skipped"].dump()));
+  if (report["scenes"] < report["images"]) {
+    print_line(fmt::format(
+        "Near copies and frames of one scene were held out together: there are {} scenes",
+        report["scenes"].dump()));
+  }
   print_line(fmt::format("Learnt from all {} photos, and wrote {}", report["images"].dump(),
                          for_terminal(report["output"].get<std::string>())));
 }
@@ -166,39 +170,43 @@ void print_as_csv(const Json& report) {
 
 ExitStatus fit(const Options& options) {
   const std::vector<std::string> labels = new_labels(options.folder);
-  const ClassFolders folders(options.folder, labels);
+  const ClassFolders folders(options.folder, labels, /*named=*/true);
   const ChosenModel chosen = choose_model(options);
   const std::unique_ptr<TensorSource> backbone = open_model_file(chosen.file);
-  refuse_to_replace({chosen.file}, options.output);
+  check_output(options.output, OutputKind::kModel, {chosen.file});
   AtomicFile output(options.output);
+  ModelWriter writer(output, *backbone, labels);
   if (options.format == Format::kText) print_line(describe(chosen, options));
 
   const Stopwatch stopwatch;
   // An SD card can take as long over the backbone as the processor does over the photos.
-  std::future<void> backbone_saved =
+  const std::shared_future<void> backbone_saved =
       std::async(output.draft_is_unnamed() ? std::launch::async : std::launch::deferred,
-                 [&] { save_backbone(output, *backbone, labels); });
+                 [&] { writer.write_backbone(); });
   TrainingSet set(labels.size());
-  const std::size_t failed = embed(chosen.model, folders, requested_threads(options), set);
+  const BatchCounts counts =
+      embed(chosen.model, folders, requested_threads(options), backbone_saved, set);
   const double embedded_ms = stopwatch.milliseconds();
-  const std::vector<Example> examples = set.examples();
+  const auto [examples, scenes] = set.split();
   const LearntHead head = learn_head(examples, labels.size(), options.threads);
   const double learnt_ms = stopwatch.milliseconds();
   backbone_saved.get();
-  save_head(output, head.weight, head.bias);
+  writer.commit_with_head(head.weight, head.bias);
   const double written_ms = stopwatch.milliseconds();
 
   Json report = scores_report(examples, head.held_out_guesses, labels);
   report.update({{"classes", labels.size()},
                  {"duplicates", set.duplicates()},
-                 {"failed", failed},
+                 {"failed", counts.failed},
+                 {"skipped", counts.skipped + folders.skipped()},
+                 {"scenes", scenes},
                  {"output", options.output},
                  {"embed_ms", embedded_ms},
                  {"learn_ms", learnt_ms - embedded_ms},
                  {"write_ms", written_ms - learnt_ms}});
   report.update(settings_report(*chosen.model, options));
   print_report(options.format, report, print_as_text, print_as_csv);
-  return failed == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
+  return counts.failed == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
 }
 
 }  // namespace sbcformer::cli

@@ -2,22 +2,27 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
+
+#include "apps/cli/folder_entries.h"
 
 namespace sbcformer::cli {
 
 struct Input {
   std::string path;
-  std::string error;  // Why a folder gave no images; empty for a file.
+  std::string error;     // Why it gives no image; empty for a file to try.
+  bool skipped = false;  // Whether that is only worth a message, as for a video in a folder.
 };
 
-// A named file is always an input. Folders are walked depth first in byte order, through links
-// that do not lead upwards, without hidden entries, system folders, and files that are images by
-// neither extension nor content. Only the names in the open folders are held.
+// A named file is always an input. Folders are walked depth first in byte order. A link is followed
+// unless its folder is walked anyway, so each folder comes once, under its own name if it has one.
 class Inputs {
  public:
   explicit Inputs(std::span<const std::string> paths) : paths_(paths) {}
@@ -25,26 +30,33 @@ class Inputs {
   std::optional<Input> next();
 
  private:
+  using FileId = std::pair<std::uint64_t, std::uint64_t>;  // The device and the inode.
+
   struct OpenFolder {
     std::string path;
-    std::vector<std::string> names;  // The next one is last.
+    FileId id;
+    bool through_link = false;
+    std::vector<Entry> entries;
+    std::size_t taken = 0;
   };
 
+  static std::optional<FileId> folder_id(const std::filesystem::path& path);
   std::optional<Input> next_in_open_folders();
-  [[nodiscard]] bool leads_upwards(const std::filesystem::path& folder) const;
   std::optional<Input> visit(const std::string& path);
+  [[nodiscard]] bool is_under_a_named_folder(const std::filesystem::path& link);
 
   std::span<const std::string> paths_;
+  std::size_t taken_ = 0;
   std::vector<OpenFolder> open_folders_;
+  std::optional<std::set<FileId>> named_;  // Found at the first link.
+  std::set<FileId> linked_;                // The folders that links have led to.
+  bool lacks_images_ = false;              // Whether the last path is a folder with none so far.
 };
-
-// The subfolders and images directly in a folder, last first. Throws filesystem_error.
-std::vector<std::string> wanted_names(const std::filesystem::path& folder);
 
 // Whether `inner` is the folder `outer`, or lies at any depth in it.
 bool holds(const std::filesystem::path& outer, std::filesystem::path inner);
 
-// Stops counting at `limit`.
+// Without those that are skipped. Stops counting at `limit`.
 std::size_t count_inputs(std::span<const std::string> paths, std::size_t limit);
 
 }  // namespace sbcformer::cli

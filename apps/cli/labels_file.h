@@ -1,4 +1,4 @@
-// Class names from a text file: UTF-8, one a line, in the order of the classes.
+// Class names from a UTF-8 file, in any layout of label_layouts.h.
 #pragma once
 
 #include <cstddef>

@@ -75,7 +75,7 @@ CLI::Option* add_variant(CLI::App& command, const std::string& description, Opti
 }
 
 void add_labels(CLI::App& command, Options& options) {
-  add_file(command, "--labels", options.labels, "Class names, one a line, in UTF-8");
+  add_file(command, "--labels", options.labels, "Class names in UTF-8: one a line, or JSON");
 }
 
 void add_class_folders(CLI::App& command, Options& options) {
@@ -102,11 +102,19 @@ CLI::App& add_classify(CLI::App& app, Options& options) {
   command.add_flag("--live", options.live, "With -, always take the newest frame");
   command.add_option("--fps", options.fps, "With -, classify at most this many frames a second")
       ->check(between(1e-5, 1000));
+  command
+      .add_option(
+          "--timeout", options.timeout,
+          "With -, stop after this much silence; 0 for never (default: by the stream's pace)")
+      ->type_name("SECONDS")
+      ->check(check_not_empty)
+      ->check(between(0, 1e6));
   command.callback([&options] {
     const bool streams = std::ranges::count(options.paths, "-") > 0;
     if (streams && options.paths.size() > 1) throw CLI::ExcludesError("-", "other paths");
     if (!streams && options.live) throw CLI::RequiresError("--live", "the path -");
     if (!streams && options.fps > 0) throw CLI::RequiresError("--fps", "the path -");
+    if (!streams && options.timeout) throw CLI::RequiresError("--timeout", "the path -");
   });
   return command;
 }

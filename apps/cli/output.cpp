@@ -1,7 +1,6 @@
 #include "apps/cli/output.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -17,9 +16,7 @@ namespace {
 std::string csv_cell(const Json& value) {
   if (value.is_null()) return "";
   if (!value.is_string()) return value.dump();
-  static const bool on_terminal = isatty(STDOUT_FILENO) != 0;
-  const auto& text = value.get_ref<const std::string&>();
-  return for_csv(on_terminal ? for_terminal(text) : text);
+  return for_csv(for_terminal(value.get_ref<const std::string&>()));
 }
 
 }  // namespace

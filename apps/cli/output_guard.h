@@ -1,19 +1,15 @@
-// Keeps a command from writing over a file that it reads.
+// Keeps a command from writing over a file that it reads, or over one of another kind.
 #pragma once
 
 #include <filesystem>
-
-#include "runtime/error.h"
+#include <initializer_list>
 
 namespace sbcformer::cli {
 
-inline void refuse_to_replace(std::initializer_list<std::filesystem::path> inputs,
-                              const std::filesystem::path& output) {
-  for (const std::filesystem::path& input : inputs) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(input, output, absent))
-      throw Error("{}: the output would replace this input; give it another name", input.string());
-  }
-}
+enum class OutputKind { kModel, kReport };
+
+// Throws Error unless `output` is absent, empty, or an earlier one of its kind that is no input.
+void check_output(const std::filesystem::path& output, OutputKind kind,
+                  std::initializer_list<std::filesystem::path> inputs);
 
 }  // namespace sbcformer::cli

@@ -26,7 +26,6 @@ PredictionPrinter::PredictionPrinter(const Options& options, std::vector<std::st
     : options_(options), labels_(std::move(labels)) {}
 
 void PredictionPrinter::print(const Prediction& prediction) {
-  if (!prediction.error.empty()) print_message(prediction.path + ": " + prediction.error);
   switch (options_.format) {
     case Format::kText:
       return print_as_text(prediction);

@@ -27,7 +27,7 @@ void ProgressBar::clear() const {
 }
 
 void ProgressBar::show(std::size_t done) const {
-  if (done >= total_) return;
+  if (done == 0 || done >= total_) return;
   const auto images = static_cast<double>(done);
   const auto total = static_cast<double>(total_);
   const double rate = images * 1000 / stopwatch_.milliseconds();

@@ -10,10 +10,11 @@
 #include <future>
 #include <system_error>
 
+#include "apps/cli/stall_timer.h"
 #include "apps/cli/stream_events.h"
 #include "runtime/error.h"
 #include "runtime/image/format.h"
-#include "runtime/image/frame_splitter.h"
+#include "runtime/image/frame_reader.h"
 
 namespace sbcformer::cli {
 namespace {
@@ -35,6 +36,11 @@ bool input_is_a_file() {
   return fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+std::optional<Clock::duration> sooner(std::optional<Clock::duration> one,
+                                      std::optional<Clock::duration> other) {
+  return one && other ? std::min(one, other) : one ? one : other;
+}
+
 class Stream {
  public:
   Stream(const Options& options, const FrameHandler& handler)
@@ -42,20 +48,31 @@ class Stream {
         // Pacing a pipe without dropping frames would leave a camera ever further ahead.
         live_(options.live || (options.fps > 0 && !input_is_a_file())),
         period_(
-            std::chrono::round<Clock::duration>(Seconds(options.fps > 0 ? 1 / options.fps : 0))) {}
+            std::chrono::round<Clock::duration>(Seconds(options.fps > 0 ? 1 / options.fps : 0))),
+        stall_(input_is_a_file() ? 0 : options.timeout) {}
 
   StreamCounts run() {
     while (!ended_ || !waiting_.empty() || work_.valid()) {
-      const StreamEvents events = wait_for_events(!ended_ && (live_ || waiting_.empty()), delay());
+      const bool wants_input = !ended_ && (live_ || waiting_.empty());
+      const Clock::time_point before = Clock::now();
+      const StreamEvents events =
+          wait_for_events(wants_input, sooner(delay(), wants_input ? stall_.left() : std::nullopt));
       if (events.stop) break;
+      if (wants_input) stall_.count_silence(Clock::now() - before);
       if (events.work_done) finish_work();
       if (events.input) read_input();
+      if (wants_input && !events.input && stall_.has_run_out()) {
+        counts_.stall = stall_.explanation();
+        end_input();
+      }
       if (ended_ && live_ && delay() > kLongestLastWait) waiting_.clear();
       if (const auto left = delay(); left && *left <= 0s) start_work();
     }
     if (work_.valid()) finish_work();
-    if (ended_ && waiting_.empty() && counts_.classified == 0) explain_lack_of_frames();
+    if (ended_ && waiting_.empty() && counts_.classified == 0 && counts_.stall.empty())
+      explain_lack_of_frames();
     counts_.dropped = frames_ - counts_.classified - counts_.damaged;
+    counts_.attachments = reader_.attachments();
     return counts_;
   }
 
@@ -68,17 +85,22 @@ class Stream {
 
   void explain_lack_of_frames() const {
     // Even after damaged frames: in a long video, some bytes look like a JPEG's start by chance.
-    if (!splitter_.container().empty()) throw needs_ffmpeg(splitter_.container());
+    if (!reader_.container().empty()) throw needs_ffmpeg(reader_.container());
     if (frames_ == 0) throw Error("standard input ended without an image or an MJPEG frame");
   }
 
   void read_input() {
     const ssize_t count = read(STDIN_FILENO, chunk_.data(), chunk_.size());
-    if (count > 0) return splitter_.feed(std::span(chunk_).first(count));
     if (count < 0 && errno == EAGAIN) return;
     if (count < 0) throw unreadable();
+    if (count == 0) return end_input();
+    reader_.feed(std::span(chunk_).first(count));
+    stall_.hear_input(frames_);
+  }
+
+  void end_input() {
     ended_ = true;
-    splitter_.finish();
+    reader_.finish();
   }
 
   void arrive(Bytes bytes, std::string_view damage) {
@@ -122,11 +144,12 @@ class Stream {
   const FrameHandler& handler_;
   bool live_;
   Clock::duration period_;
+  StallTimer stall_;
   Clock::time_point first_arrival_;
   Clock::time_point started_;
   Clock::time_point turn_ = Clock::now() - period_;
   std::vector<std::uint8_t> chunk_ = std::vector<std::uint8_t>(kReadBytes);
-  FrameSplitter splitter_{std::bind_front(&Stream::arrive, this)};
+  FrameReader reader_{std::bind_front(&Stream::arrive, this)};
   bool ended_ = false;
   std::uint64_t frames_ = 0;
   StreamCounts counts_;

@@ -23,6 +23,8 @@ struct StreamCounts {
   std::uint64_t classified = 0;
   std::uint64_t damaged = 0;
   std::uint64_t dropped = 0;
+  std::uint64_t attachments = 0;
+  std::string stall;  // A message, if the source fell silent.
 };
 
 // Returns false for a damaged frame.

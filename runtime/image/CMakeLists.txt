@@ -1,9 +1,10 @@
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(IMAGE_CODECS REQUIRED IMPORTED_TARGET libjpeg libwebpdemux libwebp libexif zlib)
+pkg_check_modules(IMAGE_CODECS REQUIRED IMPORTED_TARGET
+  libjpeg libpng libwebpdemux libwebp libexif zlib)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(sbcformer_image STATIC ${sources})
+add_library(sbcformer_image STATIC ${sources} ../cgroups.cpp)
 target_link_libraries(sbcformer_image
   PUBLIC fmt::fmt-header-only
   PRIVATE sbcformer_cpu_kernels PkgConfig::IMAGE_CODECS)

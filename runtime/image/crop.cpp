@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 #include <new>
+#include <optional>
 #include <system_error>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "runtime/image/decoded_image.h"
 #include "runtime/image/format.h"
 #include "runtime/image/image_limits.h"
+#include "runtime/image/memory_budget.h"
 #include "runtime/image/resize.h"
 
 namespace sbcformer {
@@ -43,7 +45,8 @@ void check_claimed_size(Bytes start) try {
 }
 
 // Read, not mapped: a mapped file that shrinks, as when a camera overwrites it, kills the process.
-std::vector<std::uint8_t> read_image(const std::filesystem::path& file) {
+std::vector<std::uint8_t> read_image(const std::filesystem::path& file,
+                                     std::optional<MemoryLease>& lease) {
   std::error_code failure;
   const std::uintmax_t size = std::filesystem::file_size(file, failure);
   if (failure == std::errc::not_supported) throw Error("it is a pipe or a device, not a file");
@@ -61,6 +64,7 @@ std::vector<std::uint8_t> read_image(const std::filesystem::path& file) {
     read_more(stream.get(), kHeaderBytes, bytes);
     check_claimed_size(bytes);
   }
+  lease.emplace(size);
   read_more(stream.get(), static_cast<std::size_t>(size), bytes);
   return bytes;
 }
@@ -95,7 +99,8 @@ void crop_encoded(std::span<const std::uint8_t> encoded, Crop& crop) try {
 }
 
 void crop_file(const std::filesystem::path& file, Crop& crop) try {
-  crop_encoded(read_image(file), crop);
+  std::optional<MemoryLease> lease;
+  crop_encoded(read_image(file, lease), crop);
 } catch (const std::bad_alloc&) {
   throw out_of_memory();
 }

@@ -10,7 +10,6 @@
 namespace sbcformer {
 namespace {
 
-constexpr std::int64_t kResizedShortSide = 256;
 constexpr double kCubicRadius = 2;
 constexpr double kWeightOfOne = 1 << 22;
 
@@ -31,7 +30,7 @@ std::int64_t half_rounded_to_even(std::int64_t number) {
 
 CropAxis::CropAxis(int stored_length, int short_side, bool reversed)
     : length_(stored_length), reversed_(reversed) {
-  const std::int64_t resized = kResizedShortSide * stored_length / short_side;
+  const std::int64_t resized = std::int64_t{kResizedSide} * stored_length / short_side;
   scale_ = stored_length / static_cast<double>(resized);
   stretch_ = std::max(scale_, 1.0);
   offset_ = static_cast<double>(half_rounded_to_even(resized - kInputSide));

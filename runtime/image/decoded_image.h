@@ -7,16 +7,22 @@
 #include <utility>
 
 #include "runtime/image/decoder.h"
+#include "runtime/image/memory_budget.h"
 #include "runtime/image/pixel_view.h"
 
 namespace sbcformer {
 
 class DecodedImage final : public Decoder {
  public:
-  // Needs a stride, and goes by `orientation`. `owner`, if any, keeps the pixels alive.
+  // Needs a stride, and goes by `orientation`. `owner`, if any, keeps the pixels alive, and `lease`
+  // accounts for them.
   explicit DecodedImage(const Pixels& pixels, Orientation orientation = {},
-                        std::shared_ptr<const void> owner = nullptr)
-      : pixels_(pixels), orientation_(orientation), owner_(std::move(owner)) {}
+                        std::shared_ptr<const void> owner = nullptr,
+                        std::unique_ptr<MemoryLease> lease = nullptr)
+      : pixels_(pixels),
+        orientation_(orientation),
+        lease_(std::move(lease)),
+        owner_(std::move(owner)) {}
 
   [[nodiscard]] Size size() const override { return {pixels_.width, pixels_.height}; }
   [[nodiscard]] Orientation orientation() const override { return orientation_; }
@@ -60,6 +66,7 @@ class DecodedImage final : public Decoder {
 
   Pixels pixels_;
   Orientation orientation_;
+  std::unique_ptr<MemoryLease> lease_;
   std::shared_ptr<const void> owner_;
   Range columns_;
   std::ptrdiff_t next_row_ = 0;

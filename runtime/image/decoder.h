@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "runtime/image/byte_reader.h"
 #include "runtime/image/geometry.h"
@@ -34,5 +35,8 @@ std::unique_ptr<Decoder> open_png(Bytes encoded);
 std::unique_ptr<Decoder> open_bmp(Bytes encoded);
 std::unique_ptr<Decoder> open_gif(Bytes encoded);
 std::unique_ptr<Decoder> open_pnm(Bytes encoded);
+
+// From the header alone. None if that is damaged.
+std::optional<Size> jpeg_size(Bytes encoded);
 
 }  // namespace sbcformer

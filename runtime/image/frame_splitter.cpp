@@ -10,7 +10,6 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t kNowhere = std::string_view::npos;
-constexpr std::string_view kJpegStart = "\xff\xd8\xff";
 constexpr char kMarker = '\xff';
 // What may follow kMarker. Anything lower is pixel data.
 constexpr int kFirstCode = 0xc0;
@@ -32,6 +31,16 @@ bool lists_size(std::string_view index, std::size_t bytes) {
   for (int shift = 0; shift < 32; shift += 8) size += static_cast<char>(bytes >> shift);
   if (index.starts_with("MM")) std::ranges::reverse(size);
   return index.find(size) != kNowhere;
+}
+
+// Between frames, there may be any padding, a few stray bytes, and a part's HTTP headers.
+constexpr std::size_t kMostClutter = 512;
+
+std::size_t clutter_of(char byte) {
+  constexpr std::size_t kMostStrayBytes = 16;
+  if (byte == '\0' || byte == kMarker) return 0;
+  const bool is_text = (byte >= ' ' && byte <= '~') || (byte >= '\t' && byte <= '\r');
+  return is_text ? 1 : kMostClutter / kMostStrayBytes;
 }
 
 bool holds_several_images(std::string_view stream) {
@@ -66,8 +75,11 @@ bool FrameSplitter::step() {
   if (!too_large && !finished_) return false;
   if (state_ == State::kAfterSegment && recover_from_segment(frame)) return true;
   at_ = std::min(at_, frame.size());
-  lose(too_large ? fmt::format("the frame is over the limit of {} MB", max_bytes_ / 1'000'000)
-                 : ends_early("JPEG").what());
+  if (too_large) {
+    lose(fmt::format("the frame is over the limit of {} MB", max_bytes_ / 1'000'000));
+  } else {
+    cut_short(frame);
+  }
   return true;
 }
 
@@ -96,7 +108,7 @@ bool FrameSplitter::gather_one_image() {
   if (buffer_.size() > max_bytes_) {
     throw Error("the image is over the limit of {} MB for a stream", max_bytes_ / 1'000'000);
   }
-  sink_(as_bytes(buffer_), {});
+  sink_({as_bytes(buffer_)});
   return false;
 }
 
@@ -104,7 +116,7 @@ bool FrameSplitter::gather_one_image() {
 bool FrameSplitter::find_frame() {
   constexpr std::size_t kLookAhead = 5;
   const std::size_t marker = std::min(buffer_.find(kMarker, start_), buffer_.size());
-  skipped_ += marker - std::exchange(start_, marker);
+  skip(marker - start_);
   if (skipped_ > max_bytes_) {
     if (!container_.empty()) throw needs_ffmpeg(container_);
     throw Error("there is no JPEG frame in {} MB of the stream", max_bytes_ / 1'000'000);
@@ -113,6 +125,11 @@ bool FrameSplitter::find_frame() {
   if (next.size() < kLookAhead && !finished_) return false;
   if (next.empty()) return false;
 
+  const bool starts_twice = next.starts_with("\xff\xd8\xff\xd8");
+  if (starts_twice) {
+    skip(2);
+    return true;
+  }
   if (next.starts_with(kJpegStart) && (next.size() == 3 || byte_at(next, 3) >= kFirstCode)) {
     state_ = State::kInFrame;
     at_ = 2;
@@ -120,10 +137,17 @@ bool FrameSplitter::find_frame() {
   }
   // The header of a scan of three components or of one: too long to turn up by chance.
   const bool is_scan = next == "\xff\xda\0\x0c\3"sv || next == "\xff\xda\0\x08\1"sv;
-  if (is_scan && !std::exchange(loss_reported_, true)) sink_({}, "the JPEG has lost its start");
-  ++start_;
-  ++skipped_;
+  if (is_scan && !std::exchange(loss_reported_, true)) hand_over({}, "the JPEG has lost its start");
+  skip(1);
   return true;
+}
+
+void FrameSplitter::skip(std::size_t count) {
+  const std::string_view skipped = std::string_view(buffer_).substr(start_, count);
+  chunks_.scan(skipped);
+  for (const char byte : skipped) clutter_ += clutter_of(byte);
+  start_ += count;
+  skipped_ += count;
 }
 
 bool FrameSplitter::read_marker(std::string_view frame) {
@@ -131,7 +155,7 @@ bool FrameSplitter::read_marker(std::string_view frame) {
   if (frame.size() < at_ + 2) return false;
   const int code = byte_at(frame, at_ + 1);
   if (code == kStartOfImage) {
-    lose(ends_early("JPEG").what());
+    cut_short(frame);
   } else if (code == kEndOfImage) {
     at_ += 2;
     accept(frame.substr(0, at_));
@@ -175,23 +199,42 @@ bool FrameSplitter::recover_from_segment(std::string_view frame) {
 }
 
 void FrameSplitter::accept(std::string_view frame) {
+  check_for_chunks();
   if (frame.size() == last_bytes_ || !lists_size(last_index_, frame.size())) {
     last_index_ = index_;
     last_bytes_ = frame.size();
-    sink_(as_bytes(frame), {});
+    hand_over(frame, {});
   }
   leave_frame(false);
 }
 
-void FrameSplitter::lose(std::string_view damage) {
-  sink_({}, damage);
+void FrameSplitter::cut_short(std::string_view frame) {
+  lose(ends_early("JPEG").what(), scanning_ ? frame.substr(0, at_) : "");
+}
+
+void FrameSplitter::lose(std::string_view damage, std::string_view frame) {
+  check_for_chunks();
+  hand_over(frame, damage);
   leave_frame(true);
+}
+
+// Chunks that each hold a whole frame do no harm.
+void FrameSplitter::check_for_chunks() {
+  if (!chunks_.scan(std::string_view(buffer_).substr(start_, at_))) return;
+  throw Error(
+      "the stream is in HTTP's chunked encoding, which breaks up its frames; fetch it with a "
+      "program that decodes that, such as: curl -sN URL | sbcformer classify -");
+}
+
+void FrameSplitter::hand_over(std::string_view frame, std::string_view damage) {
+  sink_({as_bytes(frame), damage, container_.empty() && clutter_ > kMostClutter});
 }
 
 void FrameSplitter::leave_frame(bool lost) {
   state_ = State::kBetweenFrames;
   start_ += at_;
   skipped_ = 0;
+  clutter_ = 0;
   scanning_ = false;
   loss_reported_ = lost;
   index_.clear();

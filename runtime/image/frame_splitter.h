@@ -11,14 +11,25 @@
 #include <utility>
 
 #include "runtime/image/byte_reader.h"
+#include "runtime/image/chunk_watcher.h"
 #include "runtime/image/image_limits.h"
 
 namespace sbcformer {
 
+inline constexpr std::string_view kJpegStart = "\xff\xd8\xff";
+
+// A frame has bytes, and a lost one has damage. One that lacks its end marker has both, since only
+// decoding tells which it is.
+struct Piece {
+  Bytes bytes;
+  std::string_view damage;
+  bool follows_junk = false;  // More than padding and headers lies between it and the one before.
+};
+
 class FrameSplitter {
  public:
-  // Gets either a frame's bytes, which last for the call, or the reason why one was lost.
-  using Sink = std::function<void(Bytes frame, std::string_view damage)>;
+  // The piece lasts for the call.
+  using Sink = std::function<void(const Piece&)>;
 
   explicit FrameSplitter(Sink sink, std::size_t max_bytes = kMaxFrameBytes)
       : sink_(std::move(sink)), max_bytes_(max_bytes) {}
@@ -43,7 +54,11 @@ class FrameSplitter {
 
   bool recover_from_segment(std::string_view frame);
   void accept(std::string_view frame);
-  void lose(std::string_view damage);
+  void lose(std::string_view damage, std::string_view frame = {});
+  void check_for_chunks();
+  void cut_short(std::string_view frame);
+  void hand_over(std::string_view frame, std::string_view damage);
+  void skip(std::size_t count);
   void leave_frame(bool lost);
 
   Sink sink_;
@@ -55,9 +70,11 @@ class FrameSplitter {
   std::size_t at_ = 0;         // In the frame: the next byte to look at.
   std::size_t segment_ = 0;    // In the frame: the last segment's marker.
   std::size_t skipped_ = 0;    // Since the last frame.
+  std::size_t clutter_ = 0;    // In those bytes, as clutter_of counts it.
   bool scanning_ = false;      // Whether the frame's pixel data has begun.
   bool loss_reported_ = true;  // Joining a stream in the middle of a frame is no loss.
   std::string_view container_;
+  ChunkWatcher chunks_;
   std::string index_;  // The frame's multi-picture segment, if any.
   std::string last_index_;
   std::size_t last_bytes_ = 0;

@@ -13,7 +13,13 @@ inline constexpr std::ptrdiff_t kPixelBytes = 4;
 struct Size {
   int width = 0;
   int height = 0;
+
+  bool operator==(const Size&) const = default;
 };
+
+inline std::uint64_t pixels_in(Size size) {
+  return std::uint64_t{1} * size.width * size.height;
+}
 
 struct Range {
   int begin = 0;

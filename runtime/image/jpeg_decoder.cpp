@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <memory>
 #include <new>
+#include <optional>
 #include <vector>
 
 // These need <cstdio> before them, and jerror.h needs the configuration that jpeglib.h brings.
@@ -14,7 +15,9 @@
 
 #include "runtime/error.h"
 #include "runtime/image/decoder.h"
+#include "runtime/image/frame_splitter.h"
 #include "runtime/image/image_limits.h"
+#include "runtime/image/memory_budget.h"
 
 namespace sbcformer {
 namespace {
@@ -24,27 +27,72 @@ constexpr int kExifMarker = JPEG_APP0 + 1;
 // edge of the image. It also stops interpolating when a selection is only a few pixels wide.
 constexpr int kChromaMargin = 8;
 
+// Healthy cameras leave a few bytes over after a scan, or after each restart interval. Many more
+// mean that bytes were lost, and that the scan ran on into another picture's.
+constexpr std::size_t kHarmlessStrayBytes = 8;
+constexpr std::size_t kMostStrayBytes = 256;
+// Padding decodes as pixels too. A whole picture's own data may end in this much of it.
+constexpr std::size_t kOwnPaddingBytes = 2;
+
 // After these warnings libjpeg makes pixels up. The others, such as stray bytes between segments,
 // come from healthy cameras.
 bool warns_of_lost_pixels(int code) {
-  return code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
-         code == JWRN_ARITH_BAD_CODE || code == JWRN_MUST_RESYNC;
+  return code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_ARITH_BAD_CODE ||
+         code == JWRN_MUST_RESYNC;
+}
+
+// How many bytes at the end are the same.
+std::size_t final_run(Bytes bytes) {
+  const auto differs = [&](std::uint8_t byte) { return byte != bytes.back(); };
+  return std::find_if(bytes.rbegin(), bytes.rend(), differs) - bytes.rbegin();
+}
+
+// Without a repeated start marker, and without padding, which must not stand in for a lost end.
+Bytes trimmed(Bytes encoded) {
+  while (as_text(encoded).starts_with("\xff\xd8\xff\xd8")) encoded = encoded.subspan(2);
+  return encoded.first(encoded.size() - std::max(final_run(encoded), kOwnPaddingBytes) +
+                       kOwnPaddingBytes);
+}
+
+// A photo's previews and depth maps have another size, or follow the camera's own data.
+void refuse_motion_jpeg(Bytes encoded) {
+  constexpr std::size_t kPieceBytes = 1 << 16;
+  std::optional<Size> first;
+  bool repeats = false;
+  FrameSplitter splitter([&](const Piece& piece) {
+    const std::optional<Size> size = jpeg_size(piece.bytes);
+    repeats |= first && size == first && !piece.follows_junk;
+    if (!first) first = size;
+  });
+  try {
+    for (std::size_t at = 0; at < encoded.size() && !repeats; at += kPieceBytes) {
+      splitter.feed(encoded.subspan(at, std::min(kPieceBytes, encoded.size() - at)));
+    }
+    splitter.finish();
+  } catch (const Error&) {  // What follows a photo may be anything.
+  }
+  if (repeats) {
+    throw Error("this is Motion JPEG, with several frames; run: sbcformer classify - < FILE");
+  }
 }
 
 // Owns libjpeg's state, and turns its failures into exceptions.
 class Decompressor {
  public:
-  Decompressor() {
+  explicit Decompressor(Bytes encoded) : encoded_(trimmed(encoded)) {
     state_.err = jpeg_std_error(&errors_);
     state_.client_data = this;
     errors_.error_exit = leave;
     errors_.emit_message = [](j_common_ptr common, int level) {
-      if (level < 0 && warns_of_lost_pixels(common->err->msg_code)) leave(common);
+      if (level < 0 && owner(common).warning_is_fatal()) leave(common);
     };
     progress_.progress_monitor = [](j_common_ptr common) {
       if (owner(common).has_too_many_scans()) leave(common);
     };
-    call([&] { jpeg_create_decompress(&state_); });
+    call([&] {
+      jpeg_create_decompress(&state_);
+      jpeg_mem_src(&state_, encoded_.data(), encoded_.size());
+    });
     state_.progress = &progress_;
   }
   ~Decompressor() { jpeg_destroy_decompress(&state_); }
@@ -62,6 +110,24 @@ class Decompressor {
     calls();
   }
 
+  // The end marker may be missing, as long as no pixel is. Call it once the last row is read.
+  void check_scans() const {
+    if (!ran_out_) return;
+    // Arithmetic decoding goes on past the end without a word.
+    bool whole = state_.arith_code == FALSE;
+    for (int c = 0; c < state_.num_components; ++c) {
+      whole &= state_.comp_info[c].quant_table != nullptr;
+      if (state_.progressive_mode == FALSE) continue;
+      whole &= std::ranges::count(state_.coef_bits[c], 0) == DCTSIZE2;
+    }
+    if (!whole) throw ends_early("JPEG");
+  }
+
+  void check_trailer() const {
+    const Bytes trailer(state_.src->next_input_byte, state_.src->bytes_in_buffer);
+    if (as_text(trailer).find(kJpegStart) != std::string_view::npos) refuse_motion_jpeg(encoded_);
+  }
+
  private:
   static Decompressor& owner(j_common_ptr common) {
     return *static_cast<Decompressor*>(common->client_data);
@@ -73,15 +139,42 @@ class Decompressor {
 
   [[nodiscard]] bool has_too_many_scans() const { return state_.input_scan_number > kMaxJpegScans; }
 
+  bool warning_is_fatal() {
+    // libjpeg supplies an end marker, and warns again if the scan needed more.
+    ran_out_ |= errors_.msg_code == JWRN_JPEG_EOF;
+    if (errors_.msg_code == JWRN_EXTRANEOUS_DATA && state_.input_scan_number > 0) {
+      return are_stray_bytes_fatal();
+    }
+    return warns_of_lost_pixels(errors_.msg_code);
+  }
+
+  // They end where the source stands.
+  bool are_stray_bytes_fatal() {
+    const Bytes before = ran_out_ ? encoded_ : Bytes(encoded_.data(), state_.src->next_input_byte);
+    const std::size_t count = std::min<std::size_t>(errors_.msg_parm.i[0], before.size());
+    if (count <= kHarmlessStrayBytes) return false;
+    const Bytes stray = before.last(count);
+    for (std::size_t i = 1; i < count; ++i) stray_bytes_ += stray[i] != stray[i - 1] ? 1 : 0;
+    constexpr std::size_t kReadAhead = 16;
+    const bool decoded_padding = final_run(before) > count + kReadAhead + kOwnPaddingBytes;
+    return stray_bytes_ > kMostStrayBytes || decoded_padding;
+  }
+
   Error failure() {
     if (has_too_many_scans()) return Error("the JPEG is over the limit of {} scans", kMaxJpegScans);
-    if (errors_.msg_code == JWRN_JPEG_EOF) return ends_early("JPEG");
     if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+    if (ran_out_) return ends_early("JPEG");
+    if (errors_.msg_code == JERR_SOI_DUPLICATE && state_.input_scan_number > 0) {
+      refuse_motion_jpeg(encoded_);
+    }
     std::array<char, JMSG_LENGTH_MAX> message{};
     errors_.format_message(reinterpret_cast<j_common_ptr>(&state_), message.data());
     return damaged("JPEG", message.data());
   }
 
+  Bytes encoded_;
+  bool ran_out_ = false;
+  std::size_t stray_bytes_ = 0;
   jpeg_decompress_struct state_{};
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};
@@ -101,9 +194,8 @@ void cmyk_to_rgb(std::uint8_t* pixels, JDIMENSION count) {
 
 class JpegDecoder final : public Decoder {
  public:
-  explicit JpegDecoder(Bytes encoded) {
+  explicit JpegDecoder(Bytes encoded) : jpeg_(encoded) {
     jpeg_.call([&] {
-      jpeg_mem_src(jpeg_.get(), encoded.data(), encoded.size());
       jpeg_save_markers(jpeg_.get(), kExifMarker, 0xffff);
       jpeg_read_header(jpeg_.get(), TRUE);
     });
@@ -126,6 +218,14 @@ class JpegDecoder final : public Decoder {
   Range select(Range columns, int first_row) override {
     JDIMENSION left = std::max(columns.begin - kChromaMargin, 0);
     JDIMENSION width = std::min(columns.end + kChromaMargin, size().width) - left;
+    // Several scans build up all of the picture's coefficients.
+    if (jpeg_has_multiple_scans(jpeg_.get()) != FALSE) {
+      std::uint64_t blocks = 0;
+      for (const auto& component : std::span(jpeg_->comp_info, jpeg_->num_components)) {
+        blocks += std::uint64_t{component.width_in_blocks} * component.height_in_blocks;
+      }
+      lease_.emplace(blocks * sizeof(JBLOCK));
+    }
     jpeg_.call([&] {
       jpeg_start_decompress(jpeg_.get());
       jpeg_crop_scanline(jpeg_.get(), &left, &width);
@@ -153,11 +253,17 @@ class JpegDecoder final : public Decoder {
         jpeg_skip_scanlines(jpeg_.get(), unread - 1);
         jpeg_read_scanlines(jpeg_.get(), &row, 1);
       }
-      jpeg_finish_decompress(jpeg_.get());
+      // Unlike jpeg_finish_decompress, this keeps what the checks look at.
+      while (jpeg_input_complete(jpeg_.get()) == FALSE &&
+             jpeg_consume_input(jpeg_.get()) != JPEG_SUSPENDED)
+        continue;
     });
+    jpeg_.check_scans();
+    jpeg_.check_trailer();
   }
 
  private:
+  std::optional<MemoryLease> lease_;
   Decompressor jpeg_;
 };
 
@@ -165,6 +271,12 @@ class JpegDecoder final : public Decoder {
 
 std::unique_ptr<Decoder> open_jpeg(Bytes encoded) {
   return std::make_unique<JpegDecoder>(encoded);
+}
+
+std::optional<Size> jpeg_size(Bytes encoded) try {
+  return JpegDecoder(encoded).size();
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 }  // namespace sbcformer

@@ -1,19 +1,29 @@
-// Checks a PNG's chunks and finds its EXIF block, neither of which stb_image does.
+// PNG through libpng, a row at a time, so that its size costs no memory unless it is interlaced.
+#include <png.h>
 #include <zlib.h>
 
+#include <array>
+#include <cerrno>
+#include <csetjmp>
 #include <cstdint>
+#include <cstring>
+#include <new>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "runtime/image/decoder.h"
 #include "runtime/image/image_limits.h"
-#include "runtime/image/stb_decoder.h"
+#include "runtime/image/memory_budget.h"
+#include "runtime/image/sample_range.h"
 
 namespace sbcformer {
 namespace {
 
 constexpr int kPngSignatureBytes = 8;
 constexpr int kChunkTypeBytes = 4;
-constexpr std::size_t kPaletteBytes = 256 * 3;
+// libpng inflates whatever follows the last row, and a byte can become a thousand.
+constexpr std::size_t kMostAfterLastRow = 1 << 16;
 
 struct Chunk {
   std::string_view type;
@@ -29,39 +39,178 @@ Chunk read_chunk(ByteReader& png) {
   return {as_text(summed.first(kChunkTypeBytes)), summed.subspan(kChunkTypeBytes)};
 }
 
-// Adds black, where stb_image would take colours from uninitialised memory. It ignores checksums.
-std::vector<std::uint8_t> with_full_palette(Bytes file, Bytes palette) {
-  std::vector<std::uint8_t> copy(file.begin(), file.end());
-  const auto start = copy.begin() + (palette.data() - file.data());
-  start[-kChunkTypeBytes - 2] = kPaletteBytes >> 8;  // The low half of the chunk's length.
-  start[-kChunkTypeBytes - 1] = kPaletteBytes & 0xff;
-  copy.insert(start + std::ssize(palette), kPaletteBytes - palette.size(), 0);
-  return copy;
+// Whether the end chunk is next, or only a part of it, or padding in its place.
+bool is_at_end(Bytes rest) {
+  constexpr std::string_view kEnd("\0\0\0\0IEND", 8);
+  const std::string_view next = as_text(rest).substr(0, kEnd.size());
+  return kEnd.starts_with(next) || next.find_first_not_of('\0') == std::string_view::npos ||
+         next.find_first_not_of('\xff') == std::string_view::npos;
 }
+
+// Checks every chunk, since libpng is asked only for the pixels. Returns the EXIF block.
+Bytes check_chunks(Bytes encoded) {
+  ByteReader png(encoded, "PNG");
+  png.take(kPngSignatureBytes);
+  Bytes exif;
+  while (!is_at_end(png.rest())) {
+    const Chunk chunk = read_chunk(png);
+    if (chunk.type == "IEND") break;
+    if (chunk.type == "eXIf") exif = chunk.contents;
+    if (chunk.type == "IHDR") {
+      ByteReader header(chunk.contents, "PNG's header");
+      const std::uint32_t width = header.big_endian(4);
+      check_image_size(width, header.big_endian(4));
+    }
+  }
+  return exif;
+}
+
+// Owns libpng's state, and turns its failures into exceptions, as the JPEG decoder does.
+class PngReader {
+ public:
+  explicit PngReader(Bytes encoded)
+      : rest_(encoded),
+        png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, leave,
+                                    [](png_structp, png_const_charp) {})),
+        info_(png_create_info_struct(png_)) {
+    if (info_ == nullptr) {
+      png_destroy_read_struct(&png_, nullptr, nullptr);
+      throw std::bad_alloc();
+    }
+    png_set_read_fn(png_, this, supply);
+  }
+  ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
+  PngReader(const PngReader&) = delete;
+  PngReader& operator=(const PngReader&) = delete;
+
+  template <typename Calls>
+  void call(const Calls& calls) {
+    errno = 0;
+    if (setjmp(exit_) != 0) fail();  // NOLINT(cert-err52-cpp)
+    calls(png_, info_);
+  }
+
+  void allow_only(std::size_t bytes) {
+    has_surplus_ = bytes < rest_.size();
+    if (has_surplus_) rest_ = rest_.first(bytes);
+  }
+
+ private:
+  [[noreturn]] static void leave(png_structp png, png_const_charp message) {
+    auto& self = *static_cast<PngReader*>(png_get_error_ptr(png));
+    std::string_view(message).copy(self.message_.data(), self.message_.size() - 1);
+    std::longjmp(self.exit_, 1);  // NOLINT(cert-err52-cpp)
+  }
+
+  static void supply(png_structp png, png_bytep to, std::size_t count) {
+    auto& self = *static_cast<PngReader*>(png_get_io_ptr(png));
+    if (count > self.rest_.size()) leave(png, "");
+    std::memcpy(to, self.rest_.data(), count);
+    self.rest_ = self.rest_.subspan(count);
+  }
+
+  [[noreturn]] void fail() const {
+    if (errno == ENOMEM) throw std::bad_alloc();
+    if (message_[0] != '\0') throw damaged("PNG", message_.data());
+    throw has_surplus_ ? damaged("PNG", "far more data than its pixels need") : ends_early("PNG");
+  }
+
+  Bytes rest_;
+  bool has_surplus_ = false;
+  std::array<char, 128> message_{};
+  std::jmp_buf exit_{};
+  png_structp png_;
+  png_infop info_;
+};
+
+class PngDecoder final : public Decoder {
+ public:
+  explicit PngDecoder(Bytes encoded) : exif_(check_chunks(encoded)), reader_(encoded) {
+    reader_.call([&](png_structp png, png_infop info) {
+      png_set_user_limits(png, kMaxImageSide, kMaxImageSide);
+      png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
+      png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+      png_read_info(png, info);
+      size_ = {static_cast<int>(png_get_image_width(png, info)),
+               static_cast<int>(png_get_image_height(png, info))};
+      sample_bytes_ = png_get_bit_depth(png, info) == 16 ? 2 : 1;
+      png_set_expand(png);
+      png_set_gray_to_rgb(png);
+      png_set_filler(png, 0, PNG_FILLER_AFTER);
+      passes_ = png_set_interlace_handling(png);
+      png_read_update_info(png, info);
+    });
+  }
+
+  [[nodiscard]] Size size() const override { return size_; }
+  [[nodiscard]] Orientation orientation() const override { return orientation_from_exif(exif_); }
+
+  Range select(Range columns, int first_row) override {
+    columns_ = columns;
+    const std::size_t held = passes_ > 1 ? size_.height : 1;
+    lease_.emplace(std::uint64_t{1} * row_bytes() * held);
+    rows_.resize(row_bytes() * held);
+    // The last pass of an interlaced picture completes the rows in order.
+    for (int pass = 1; pass < passes_; ++pass) {
+      for (int y = 0; y < size_.height; ++y) decode_row(y);
+    }
+    while (next_row_ < first_row) take_row();
+    return columns;
+  }
+
+  void read(const PixelRows& rows) override {
+    const std::size_t samples = columns_.length() * kPixelBytes;
+    for (int y = 0; y < rows.height; ++y) {
+      const std::uint8_t* from = take_row() + columns_.begin * kPixelBytes * sample_bytes_;
+      std::uint8_t* to = row_of(rows, y);
+      if (sample_bytes_ == 1) {
+        std::memcpy(to, from, samples);
+      } else {
+        for (std::size_t i = 0; i < samples; ++i) to[i] = from[2 * i];
+      }
+    }
+  }
+
+  void finish() override {
+    while (next_row_ < size_.height) take_row();
+    if (sample_bytes_ == 2) range_.check();
+  }
+
+ private:
+  [[nodiscard]] std::size_t row_bytes() const { return size_.width * kPixelBytes * sample_bytes_; }
+
+  std::uint8_t* decode_row(int y) {
+    std::uint8_t* row = &rows_[passes_ > 1 ? y * row_bytes() : 0];
+    reader_.call([&](png_structp png, png_infop /*info*/) { png_read_row(png, row, nullptr); });
+    return row;
+  }
+
+  const std::uint8_t* take_row() {
+    // An interlaced picture's data may end a row sooner.
+    if (next_row_ == std::max(size_.height - 2, 0)) {
+      reader_.allow_only(3 * row_bytes() + kMostAfterLastRow);
+    }
+    const std::uint8_t* row = decode_row(next_row_++);
+    if (sample_bytes_ == 2) range_.add({row, row_bytes()});
+    return row;
+  }
+
+  Bytes exif_;
+  PngReader reader_;
+  Size size_;
+  int sample_bytes_ = 1;
+  int passes_ = 1;
+  Range columns_;
+  int next_row_ = 0;
+  std::optional<MemoryLease> lease_;
+  std::vector<std::uint8_t> rows_;
+  SampleRange range_;
+};
 
 }  // namespace
 
 std::unique_ptr<Decoder> open_png(Bytes encoded) {
-  ByteReader png(encoded, "PNG");
-  png.take(kPngSignatureBytes);
-  Size size;
-  Bytes palette;
-  Bytes exif;
-  for (Chunk chunk = read_chunk(png); chunk.type != "IEND"; chunk = read_chunk(png)) {
-    if (chunk.type == "eXIf") exif = chunk.contents;
-    if (chunk.type == "PLTE") palette = chunk.contents;
-    if (chunk.type == "IHDR") {
-      ByteReader header(chunk.contents, "PNG's header");
-      const std::uint32_t width = header.big_endian(4);
-      size = check_image_size(width, header.big_endian(4));
-    }
-  }
-  std::vector<std::uint8_t> padded;
-  if (!palette.empty() && palette.size() < kPaletteBytes) {
-    padded = with_full_palette(encoded, palette);
-    encoded = padded;
-  }
-  return decode_with_stb(encoded, "PNG", size, orientation_from_exif(exif));
+  return std::make_unique<PngDecoder>(encoded);
 }
 
 }  // namespace sbcformer

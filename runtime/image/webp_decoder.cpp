@@ -2,8 +2,10 @@
 #include <webp/decode.h>
 #include <webp/demux.h>
 
+#include <cerrno>
 #include <cstdint>
 #include <memory>
+#include <new>
 
 #include "runtime/image/decoded_image.h"
 #include "runtime/image/image_limits.h"
@@ -11,7 +13,7 @@
 namespace sbcformer {
 namespace {
 
-void check_header(Bytes encoded) {
+Size checked_size(Bytes encoded) {
   ByteReader riff(encoded, "WebP");
   riff.take(4);
   riff.require(riff.little_endian(4));
@@ -20,7 +22,7 @@ void check_header(Bytes encoded) {
   if (WebPGetInfo(encoded.data(), encoded.size(), &size.width, &size.height) == 0) {
     throw damaged("WebP", "bad header");
   }
-  check_image_size(size.width, size.height);
+  return check_image_size(size.width, size.height);
 }
 
 Orientation orientation_of(const WebPDemuxer* chunks) {
@@ -34,8 +36,9 @@ Orientation orientation_of(const WebPDemuxer* chunks) {
 }  // namespace
 
 std::unique_ptr<Decoder> open_webp(Bytes encoded) {
-  check_header(encoded);
-
+  // Two canvases. Lossless data takes as much as one, and is freed before the second is written.
+  auto lease = std::make_unique<MemoryLease>(pixels_in(checked_size(encoded)) * 2 * kPixelBytes);
+  errno = 0;
   const WebPData data{encoded.data(), encoded.size()};
   const std::shared_ptr<WebPAnimDecoder> frames(WebPAnimDecoderNew(&data, nullptr),
                                                 WebPAnimDecoderDelete);
@@ -44,13 +47,14 @@ std::unique_ptr<Decoder> open_webp(Bytes encoded) {
   int timestamp = 0;
   if (!frames || WebPAnimDecoderGetInfo(frames.get(), &info) == 0 ||
       WebPAnimDecoderGetNext(frames.get(), &pixels, &timestamp) == 0) {
-    throw damaged("WebP", "bad image data, or too little memory");
+    if (errno == ENOMEM) throw std::bad_alloc();
+    throw damaged("WebP", "bad image data");
   }
   const auto width = static_cast<int>(info.canvas_width);
   const auto height = static_cast<int>(info.canvas_height);
   return std::make_unique<DecodedImage>(
       Pixels{pixels, width, height, width * kPixelBytes, PixelFormat::kRgbx},
-      orientation_of(WebPAnimDecoderGetDemuxer(frames.get())), frames);
+      orientation_of(WebPAnimDecoderGetDemuxer(frames.get())), frames, std::move(lease));
 }
 
 }  // namespace sbcformer

@@ -11,6 +11,7 @@ add_library(sbcformer_model_files STATIC
   model_file.cpp
   pickle.cpp
   pickled_tensors.cpp
+  preprocessing.cpp
   read_only_file.cpp
   safetensors.cpp
   safetensors_writer.cpp

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "runtime/error.h"
-#include "runtime/model/imagenet_classes.h"
 #include "runtime/model/model_limits.h"
 #include "runtime/model/safetensors.h"
 #include "runtime/model/torch_checkpoint.h"
@@ -59,11 +58,6 @@ ModelContents read_contents(const ReadOnlyFile& file) {
 std::unique_ptr<TensorSource> open_model_file(const std::filesystem::path& path) {
   ReadOnlyFile file(path);
   ModelContents contents = read_contents(file);
-  const auto head = contents.tensors.find("head.bias");
-  if (contents.labels.empty() && head != contents.tensors.end() &&
-      head->second.shape == Shape{kImagenetClasses}) {
-    contents.labels = imagenet_labels();
-  }
   return read_from(std::move(file), std::move(contents));
 }
 

@@ -9,7 +9,6 @@
 namespace sbcformer {
 
 // Reads safetensors and torch.save files, told apart by their content, and keeps the file open.
-// A 1000-class model without labels gets those of ImageNet.
 // Throws an Error that gives the cause, without the name of the file.
 std::unique_ptr<TensorSource> open_model_file(const std::filesystem::path& path);
 

@@ -1,5 +1,6 @@
 #include "runtime/model/pickle.h"
 
+#include <bit>
 #include <charconv>
 #include <cstring>
 
@@ -53,7 +54,7 @@ class Machine {
       case 'X': case 'T': text(number(4)); break;                            // BINUNICODE, BINSTRING
       case 0x8D: text(number(8)); break;                                     // BINUNICODE8
       case 'N': other(0); break;                                             // NONE
-      case 'G': other(8); break;                                             // BINFLOAT
+      case 'G': real(); break;                                               // BINFLOAT
       case 'C': other(number(1)); break;                                     // SHORT_BINBYTES
       case 'B': other(number(4)); break;                                     // BINBYTES
       case 0x8E: case 0x96: other(number(8)); break;                         // BINBYTES8, BYTEARRAY8
@@ -176,6 +177,11 @@ class Machine {
     if (std::from_chars(digits.begin(), digits.end(), value.integer).ec != std::errc()) {
       value.kind = Kind::kOther;
     }
+  }
+
+  void real() {
+    const auto value = std::bit_cast<double>(__builtin_bswap64(number(8)));
+    make(Kind::kFloat).real = static_cast<float>(value);
   }
 
   void text(std::uint64_t size) { make(Kind::kText).text = take(size); }

@@ -11,8 +11,9 @@ namespace sbcformer {
 // Values may be shared, and may contain themselves.
 struct PickleValue {
   enum class Kind : std::uint8_t {
-    kOther,  // None, a float, bytes, or an integer of over 64 bits.
+    kOther,  // None, bytes, or an integer of over 64 bits.
     kInteger,
+    kFloat,
     kText,
     kGlobal,      // `text` is a function's or class's name, without its module.
     kSequence,    // A tuple, a list or a set.
@@ -24,6 +25,7 @@ struct PickleValue {
   Kind kind = Kind::kOther;
   std::uint32_t index = 0;  // Counts from zero within a pickle.
   std::int64_t integer = 0;
+  float real = 0;
   std::string_view text;  // For an object, the name of what was called.
   std::vector<const PickleValue*> items;
   const PickleValue* arguments = nullptr;  // An object's.

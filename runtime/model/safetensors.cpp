@@ -76,6 +76,29 @@ StoredTensor parse_tensor(const std::string& name, const json& entry, std::uint6
   return tensor;
 }
 
+// The format wants each byte in exactly one tensor. Anything else means that offsets are wrong.
+void check_layout(const ModelContents& contents, std::uint64_t data_offset,
+                  std::uint64_t file_bytes) {
+  std::vector<std::tuple<std::uint64_t, std::uint64_t, std::string_view>> places;
+  places.reserve(contents.tensors.size());
+  for (const auto& [name, tensor] : contents.tensors) {
+    places.emplace_back(tensor.offset, tensor.bytes, name);
+  }
+  std::ranges::sort(places);
+  std::uint64_t end = data_offset;
+  std::uint64_t used = data_offset;
+  std::string_view last;
+  for (const auto& [offset, bytes, name] : places) {
+    if (offset < end) throw Error("it is damaged: the tensors {} and {} overlap", last, name);
+    end = offset + bytes;
+    used += bytes;
+    last = name;
+  }
+  if (used != file_bytes) {
+    throw Error("it is damaged: {} of its bytes belong to no tensor", file_bytes - used);
+  }
+}
+
 void check_format_version(const json& entries) {
   const auto metadata = entries.find("__metadata__");
   if (metadata == entries.end()) return;
@@ -95,7 +118,11 @@ std::vector<std::string> parse_labels(const json& metadata) {
   if (!labels.is_array() || !std::all_of(labels.begin(), labels.end(), is_string)) {
     throw Error("'labels' in the metadata is not a string that holds a JSON array of strings");
   }
-  return labels.get<std::vector<std::string>>();
+  auto names = labels.get<std::vector<std::string>>();
+  // Another tool may have put names in, and kept the mark.
+  bool unnamed = metadata.contains(kUnnamedKey);
+  for (std::size_t i = 0; unnamed && i < names.size(); ++i) unnamed = names[i] == std::to_string(i);
+  return unnamed ? std::vector<std::string>() : names;
 }
 
 std::string read_header_text(const ReadOnlyFile& file) {
@@ -130,6 +157,7 @@ ModelContents read_safetensors(const ReadOnlyFile& file) {
           name, parse_tensor(name, entry, kLengthFieldBytes + text.size(), file_bytes));
     }
   }
+  check_layout(contents, kLengthFieldBytes + text.size(), file_bytes);
   contents.remark = keep_network(contents.tensors);
   return contents;
 }

@@ -10,6 +10,8 @@ namespace sbcformer {
 // It rises only when an earlier reader would give wrong answers. Files need not carry it.
 inline constexpr const char* kFormatKey = "sbcformer_format";
 inline constexpr int kFormatVersion = 1;
+// Marks labels that are only the classes' numbers, so that they claim no order of folders.
+inline constexpr const char* kUnnamedKey = "unnamed_classes";
 
 bool is_safetensors(std::string_view start);
 

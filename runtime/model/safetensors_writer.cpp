@@ -35,7 +35,13 @@ std::string encode_labels(std::span<const std::string> labels) {
 std::string header_text(std::span<const TensorSpec> table, std::span<const std::string> labels) {
   json header;
   header["__metadata__"][kFormatKey] = std::to_string(kFormatVersion);
-  header["__metadata__"]["labels"] = encode_labels(labels);
+  std::vector<std::string> numbers;
+  if (labels.empty()) {
+    header["__metadata__"][kUnnamedKey] = "true";
+    while (std::ssize(numbers) < table.back().shape[0])
+      numbers.push_back(std::to_string(numbers.size()));
+  }
+  header["__metadata__"]["labels"] = encode_labels(labels.empty() ? numbers : labels);
   std::uint64_t offset = 0;
   for (const TensorSpec& spec : table) {
     const std::uint64_t end = offset + elements_of(spec.shape) * sizeof(float);
@@ -53,12 +59,11 @@ std::string header_text(std::span<const TensorSpec> table, std::span<const std::
 
 }  // namespace
 
-void write_safetensors_header(AtomicFile& file, std::span<const TensorSpec> table,
-                              std::span<const std::string> labels) {
+std::string safetensors_header(std::span<const TensorSpec> table,
+                               std::span<const std::string> labels) {
   const std::string header = header_text(table, labels);
   const std::uint64_t length = header.size();
-  file.write(bytes_of(std::span(&length, 1)));
-  file.write(header);
+  return std::string(bytes_of(std::span(&length, 1))) + header;
 }
 
 void write_values(AtomicFile& file, std::span<const float> values) {

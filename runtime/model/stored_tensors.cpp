@@ -112,6 +112,14 @@ class StoredTensors final : public TensorSource {
     }
   }
 
+  [[nodiscard]] std::vector<std::string> names() const override {
+    std::vector<std::string> all;
+    for (const auto& [name, tensor] : contents_.tensors) {
+      if (encoding_of(tensor.dtype) != nullptr) all.push_back(name);
+    }
+    return all;
+  }
+
   [[nodiscard]] std::vector<std::string> labels() const override { return contents_.labels; }
   [[nodiscard]] std::string remark() const override { return contents_.remark; }
 

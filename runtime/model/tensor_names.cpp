@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "runtime/error.h"
 
@@ -28,6 +29,10 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 2> kAliases{
 
 // Where training scripts put the network, in order of preference.
 constexpr std::array<std::string_view, 4> kUsualKeys{"", "model", "state_dict", "model_state_dict"};
+
+// Starts of the names of what training keeps beside a network, and does not predict with.
+constexpr std::array<std::string_view, 8> kTrainingState{
+    "criterion", "discriminator", "loss", "lr_sched", "optim", "scaler", "scheduler", "teacher"};
 
 std::string renamed(std::string_view name) {
   std::string result;
@@ -93,7 +98,42 @@ std::vector<std::string> network_prefixes(const std::vector<std::string>& names)
   return prefixes;
 }
 
+// What follows the parts that `name` shares with `prefix`.
+std::string_view branch_from(std::string_view prefix, std::string_view name) {
+  const auto shared = std::ranges::mismatch(prefix, name).in1 - prefix.begin();
+  return name.substr(prefix.substr(0, shared).rfind('.') + 1);
+}
+
+std::string_view first_part(std::string_view name) {
+  return name.substr(0, name.find('.'));
+}
+
+bool is_training_state(std::string_view module) {
+  return has_word_ema(module) ||
+         std::ranges::any_of(kTrainingState, [&](auto start) { return module.starts_with(start); });
+}
+
+// A dropout before the head gives it a name such as head.1.weight.
+void unwrap_head(std::unordered_map<std::string, std::string_view>& in_file) {
+  std::set<std::string> modules;
+  for (const auto& [name, stored] : in_file) {
+    if (name.starts_with("head.")) modules.insert(name.substr(0, name.rfind('.')));
+  }
+  if (modules.size() != 1) return;
+  for (const char* suffix : {".weight", ".bias"}) {
+    auto entry = in_file.extract(*modules.begin() + suffix);
+    if (entry) in_file.emplace(std::string("head") + suffix, entry.mapped());
+  }
+}
+
 }  // namespace
+
+bool may_change_answers(std::string_view name) {
+  const std::string_view last = name.substr(name.find_last_of("./") + 1);
+  return last == "weight" || last == "bias" || last == "temperature" || last == "logit_scale" ||
+         last.ends_with("mean") || last.ends_with("std") ||
+         name.find("lora_") != std::string_view::npos;
+}
 
 NetworkNames find_network(const std::vector<std::string_view>& names) {
   std::vector<std::string> current(names.size());
@@ -108,11 +148,21 @@ NetworkNames find_network(const std::vector<std::string_view>& names) {
     network.remark = fmt::format("The weights are those {}, not those under '{}'.", place,
                                  without_dot(prefixes[1]));
   }
+  std::set<std::string_view> other_networks;
+  for (const std::string& other : prefixes) {
+    if (other != prefix) other_networks.insert(first_part(branch_from(prefix, other)));
+  }
   // A name as it stands beats a renamed one, which beats an alias.
   std::unordered_map<std::string, std::string_view> renamings;
   std::unordered_map<std::string, std::string_view> aliases;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (!current[i].starts_with(prefix)) continue;
+    const std::string_view module = first_part(branch_from(prefix, current[i]));
+    if (other_networks.contains(module) || is_training_state(module)) continue;
+    if (!current[i].starts_with(prefix)) {
+      if (!may_change_answers(current[i])) continue;
+      network.in_file.emplace(std::string(kBeside).append(names[i]), names[i]);
+      continue;
+    }
     std::string name = current[i].substr(prefix.size());
     const auto* alias = std::ranges::find_if(
         kAliases, [&](const auto& pair) { return name.starts_with(pair.first); });
@@ -126,6 +176,7 @@ NetworkNames find_network(const std::vector<std::string_view>& names) {
   }
   network.in_file.merge(renamings);
   network.in_file.merge(aliases);
+  unwrap_head(network.in_file);
   return network;
 }
 

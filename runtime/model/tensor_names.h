@@ -11,12 +11,20 @@ namespace sbcformer {
 // Every SBCFormer has it, under all of the authors' namings, and its shape tells the variant.
 inline constexpr std::string_view kTelltaleTensor = "merging_blocks.1.conv.weight";
 
+// Begins the name of a tensor that lies beside the network, such as a wrapper's own classifier.
+inline constexpr std::string_view kBeside = "../";
+
+// Whether a tensor that is not SBCFormer's has the name of one that changes the answers: a layer's,
+// an adapter's, a temperature, or the statistics of a normalisation.
+bool may_change_answers(std::string_view name);
+
 struct NetworkNames {
   std::unordered_map<std::string, std::string_view> in_file;  // By today's name.
   std::string remark;
 };
 
-// Keeps all names if none is the telltale. Throws Error if it would have to guess among networks.
+// Keeps all names if none is the telltale. Drops other networks, training's state, and what lies
+// beside the network and cannot change its answers. Throws Error rather than guess among networks.
 NetworkNames find_network(const std::vector<std::string_view>& names);
 
 // Applies find_network() to a map, and returns its remark.

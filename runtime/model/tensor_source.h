@@ -34,6 +34,9 @@ class TensorSource {
   // they cannot be read or are not finite. Threads may call it at the same time.
   virtual void read(const std::string& name, std::size_t first, std::span<float> values) const = 0;
 
+  // Those of all its tensors of floats, if it may hold any that nobody asks for.
+  [[nodiscard]] virtual std::vector<std::string> names() const { return {}; }
+
   // The class names that the source carries, or none.
   [[nodiscard]] virtual std::vector<std::string> labels() const { return {}; }
 

@@ -3,6 +3,7 @@
 #include "runtime/error.h"
 #include "runtime/model/model_limits.h"
 #include "runtime/model/pickled_tensors.h"
+#include "runtime/model/preprocessing.h"
 #include "runtime/model/tensor_names.h"
 #include "runtime/model/zip_archive.h"
 
@@ -62,6 +63,7 @@ class Checkpoint {
   }
 
   ModelContents describe(const Pickle& pickle) {
+    check_preprocessing(pickle);
     auto tensors = find_pickled_tensors(pickle);
     ModelContents contents{.remark = keep_network(tensors)};
     for (const auto& [name, value] : tensors) {

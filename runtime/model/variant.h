@@ -8,6 +8,10 @@ namespace sbcformer {
 
 inline constexpr int kInputSide = 224;
 inline constexpr int kInputSize = kInputSide * kInputSide * 3;
+// The short side before the crop, and ImageNet's statistics of red, green and blue.
+inline constexpr int kResizedSide = 256;
+inline constexpr std::array<float, 3> kMean{0.485F, 0.456F, 0.406F};
+inline constexpr std::array<float, 3> kDeviation{0.229F, 0.224F, 0.225F};
 inline constexpr int kStages = 3;
 // Attention works on a grid of this side in every stage.
 inline constexpr int kTokenSide = 7;

@@ -114,7 +114,7 @@ def test_an_animation_that_is_cut_off_is_an_error(tmp_path: Path, file_format: s
     encoded = io.BytesIO()
     first.save(encoded, file_format, save_all=True, append_images=[second], duration=50)
     whole = encoded.getvalue()
-    good, cut = [whole], [whole[:-2], whole[:-100]]
+    good, cut = [whole], [whole[: -14 if file_format == "PNG" else -2], whole[:-100]]
     if file_format == "GIF":
         good += [whole[:-1], whole + b",after the trailer"]
         control = whole.rindex(b"\x21\xf9\4")
@@ -164,7 +164,13 @@ def test_awkward_names_stay_intact_and_inert(tmp_path: Path) -> None:
     assert bytes.fromhex(invalid["input_hex"]) == os.fsencode(names[-1])
 
     rows = csv_rows(*names, "--top", 1, cwd=tmp_path)
-    assert [row["input"] for row in rows] == ["'=1+1.png", *names[1:]]
+    assert [row["input"] for row in rows] == [
+        "'=1+1.png",
+        r'a,"b"\x0a.png',
+        r"\x1b[2J\xc2\x9b\xe2\x80\xae.png",
+        "花 é.png",
+        r"\xff\xe8.png",
+    ]
 
     text = run("classify", *names, "\x1b]absent", status=1, cwd=tmp_path)
     assert (text.stdout + text.stderr).replace("\n", "").isprintable()
@@ -197,6 +203,8 @@ def test_a_full_disk_is_an_error(tmp_path: Path) -> None:
         "classify - a.jpg",
         "classify a.jpg --live",
         "classify - --fps 0",
+        "classify - --timeout -1",
+        "classify a.jpg --timeout 1",
         "classify",
         "classify a.jpg --top 0",
         "classify a.jpg --threads 0",

@@ -50,7 +50,7 @@ def test_labels_are_numbers_or_those_of_a_file(tmp_path: Path) -> None:
 def test_a_failure_loses_nothing(tmp_path: Path) -> None:
     model = save_starter(tmp_path, {"merging_blocks.1.norm.running_var": -np.ones(160, "f4")})
     output, labels = tmp_path / "out", tmp_path / "labels"
-    output.write_text("earlier")
+    shutil.copy(STARTER, output)
     labels.write_text("one\ntwo\n")
     save_file({"fc.weight": np.ones(1, "f4")}, tmp_path / "other")
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}

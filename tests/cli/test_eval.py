@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import pty
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -99,8 +100,45 @@ def test_a_tie_goes_to_the_lower_class(tmp_path: Path) -> None:
     starter = starter_tensors()
     head = {name: np.zeros_like(starter[name]) for name in ("head.weight", "head.bias")}
     folder = fill(tmp_path / "val", "0", "4", "5", "10")
-    report = evaluate(folder, "--model", save_starter(tmp_path, head))
+    labels = tmp_path / "labels"
+    labels.write_text("\n".join(map(str, range(17))))
+    report = evaluate(folder, "--model", save_starter(tmp_path, head), "--labels", labels)
     assert (report["top1"], report["top5"]) == (0.25, 0.5)
+
+
+@pytest.mark.parametrize(("first", "classes"), [(0, 17), (1, 17), (0, 1000)])
+def test_numbered_folders_have_two_orders(tmp_path: Path, first: int, classes: int) -> None:
+    """The answer is always class 5, which as text is the sixth of 0, 1, 10, 11, 12, 13."""
+    names = [str(first + number) for number in range(17)]
+    folder = fill(tmp_path / "val", *names, *[sorted(names)[5]] * 3)
+    head = {
+        "head.weight": np.zeros((classes, 288), "f"),
+        "head.bias": np.eye(classes, dtype="f")[5],
+    }
+    model = save_starter(tmp_path, head)
+    run("convert", model, "--output", tmp_path / "converted")
+    for each in [model, tmp_path / "converted"] if classes < 1000 else [model]:
+        message = run("eval", folder, "--model", each, status=1).stderr
+        assert "ambiguous: as text" in message
+    as_text, by_number = re.findall(r"'(\(?seq .*?) > FILE'", message)
+    for command, right in (as_text, 4), (by_number, 1):
+        (tmp_path / "labels").write_text(run("-c", command, launcher=["sh"]).stdout)
+        report = evaluate(folder, "--model", model, "--labels", tmp_path / "labels")
+        assert report["top1"] == right / 20
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_numbers_with_leading_zeros_have_one_order(tmp_path: Path, first: int) -> None:
+    names = [f"{first + number:02}" for number in range(17)]
+    folder = fill(tmp_path / "val", *names, *[names[5]] * 3)
+    assert evaluate(folder, "--model", save_starter(tmp_path, {}))["top1"] == 4 / 20
+
+
+def test_names_match_whatever_their_case_and_spacing(tmp_path: Path) -> None:
+    labels = [guess["label"] for guess in classify_sample("--top", 17)["top"]]
+    names = [label.upper() if label > "m" else label.replace("_", " ").title() for label in labels]
+    report = evaluate(fill(tmp_path, *names, "Dandelion", "dandeLION"))
+    assert (report["matched_by"], report["top1"]) == ("name", 3 / 19)
 
 
 @pytest.mark.parametrize(("label_form", "folder_form"), [("NFC", "NFD"), ("NFD", "NFC")])

@@ -14,6 +14,7 @@ from unicodedata import normalize
 import numpy as np
 import pytest
 from command import PLANTS, SAMPLE, STARTER, binary, classify_sample, needs_plants, records, run
+from pictures import paint_bursts, scene
 from PIL import Image
 from safetensors.numpy import load_file
 from starter import save_starter, starter_tensors
@@ -186,6 +187,27 @@ def test_copies_change_neither_the_score_nor_the_model(tmp_path, photos, output)
     assert output.read_bytes() == (tmp_path / "before").read_bytes()
 
 
+@pytest.mark.parametrize("background", [None, scene(7, (160, 120))], ids=["moving", "fixed camera"])
+def test_bursts_do_not_flatter_the_score(tmp_path, output, background):
+    report = fit(paint_bursts(tmp_path / "photos", 4, 20, 3, background), output)
+    assert report["scenes"] == pytest.approx(80, abs=0 if background is None else 8)
+    assert report["top1"] < 0.6
+    assert report["top1_low"] < 0.25 < report["top1_high"]
+    assert report["top1_high"] - report["top1_low"] > 0.3, "16 scenes are held out, not 48 photos"
+
+
+def test_a_class_of_one_scene_and_its_mirror_image_has_no_score(tmp_path, output):
+    folder = paint_bursts(tmp_path / "photos", 2, 1, 6)
+    scene(0).transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(folder / "class0/mirrored.jpg")
+    assert fit(folder, output)["top1"] is None
+    assert "there are 2 scenes" in run("fit", folder, "--output", output).stdout
+
+
+@needs_plants
+def test_different_photos_of_one_kind_are_different_scenes(output):
+    assert fit(PLANTS, output)["scenes"] >= 535
+
+
 def test_a_folder_from_a_mac_and_a_nas_gives_the_same_model(tmp_path, output):
     folder = paint(tmp_path / "photos", {"blé": 3, "épi": 5})
     before = fit(folder, tmp_path / "before")
@@ -268,9 +290,9 @@ def test_a_bad_folder_is_refused_and_the_old_output_stays(tmp_path, output, file
         file = tmp_path / "photos" / name
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(b"" if "bad" in name else SAMPLE.read_bytes())
-    output.write_text("old")
+    shutil.copy(STARTER, output)
     assert message in run("fit", tmp_path / "photos", "--output", output, status=1).stderr
-    assert output.read_text() == "old"
+    assert output.read_bytes() == STARTER.read_bytes()
     assert sorted(tmp_path.iterdir()) == [output, tmp_path / "photos"]
 
 
@@ -295,14 +317,17 @@ def test_a_bad_output_is_refused_before_any_photo_is_read(tmp_path, photos, name
 
 
 def test_a_full_disk_is_an_error_and_the_old_output_stays(tmp_path, photos, output):
-    output.write_text("old")
+    shutil.copy(STARTER, output)
     # Python ignores SIGXFSZ, so the write fails as it does on a full disk.
     limited = {
         "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20)),
         "restore_signals": False,
     }
-    assert "cannot write" in run("fit", photos, "--output", output, status=1, **limited).stderr
-    assert output.read_text() == "old"
+    (photos / "dark/000.png").write_bytes(b"")
+    messages = run("fit", photos, "--output", output, status=1, **limited).stderr
+    assert "cannot write" in messages
+    assert "000.png" not in messages, "it fails before any photo is read"
+    assert output.read_bytes() == STARTER.read_bytes()
     assert sorted(tmp_path.iterdir()) == [output, photos]
 
 

@@ -1,5 +1,6 @@
 """With 512 MiB of address space, what is over the limits is named and what is real works."""
 
+import io
 import os
 import resource
 import struct
@@ -71,3 +72,25 @@ def test_200_megapixels_and_panoramas(tmp_path: Path) -> None:
         Image.new("L", size, 128).save(tmp_path / name, exif=on_its_side)
     pixel, *others = classify_capped(tmp_path)
     assert [other["logits"] for other in others] == [pixel["logits"]] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "side", "options"),
+    [("a.png", 6930, {"compress_level": 1}), ("a.jpg", 9000, {"progressive": True})],
+)
+def test_threads_wait_for_memory(tmp_path: Path, name: str, side: int, options: Any) -> None:
+    Image.new("L", (side, side), 128).save(tmp_path / name, **options)
+    found = records("classify", *[tmp_path / name] * 6, "--threads", 4, preexec_fn=cap)
+    assert ["top" in record for record in found] == [True] * 6
+
+
+def test_a_small_png_of_many_pixels_needs_no_memory(tmp_path: Path) -> None:
+    Image.new("1", (15_800, 15_800)).save(tmp_path / "a.png", compress_level=1)
+    assert "top" in classify_capped(tmp_path / "a.png")[0]
+
+
+def test_a_lack_of_memory_is_called_that(tmp_path: Path) -> None:
+    gif = io.BytesIO()
+    Image.new("P", (16, 16)).save(gif, "GIF")
+    (tmp_path / "a").write_bytes(b"GIF87a" + struct.pack("<HH", 9000, 9000) + gif.getvalue()[10:])
+    assert "not enough memory" in classify_capped(tmp_path / "a", status=1)[0]["error"]

@@ -106,6 +106,36 @@ def test_the_answers_agree_with_fp32(
     assert agreed.mean() >= LEAST_AGREEMENT
 
 
+# The bias that makes a channel's constant, and the layers that read it, by the ends of their names.
+CONSTANTS = {
+    "MLP": ("mlp.fc1.bias", ["mlp.fc2"]),
+    "InvRes": ("dwconv_bn.bn.bias", ["pwconv2_bn"]),
+    "values": ("attn.dwconv.bn.bias", ["attn.proj_out"]),
+    "upsampling": ("0.norm.bias", ["0.proj", "0.proj_fuse"]),
+}
+
+
+@pytest.mark.parametrize("place", CONSTANTS)
+@pytest.mark.parametrize("varies", [False, True])
+def test_a_constant_that_the_next_bias_takes_back_costs_no_bits(
+    tmp_path: Path, int8: list[str], place: str, varies: bool
+) -> None:
+    ending, readers = CONSTANTS[place]
+    tensors = starter_tensors()
+    for name in [name for name in tensors if name.endswith(ending)]:
+        tensors[name][3] = 1000
+        tensors[name.replace("bias", "weight")][3] *= varies
+        for reader in (name.removesuffix(ending) + each for each in readers):
+            if f"{reader}.bias" in tensors:
+                tensors[f"{reader}.bias"] -= 1000 * tensors[f"{reader}.weight"][:, 3]
+            else:
+                column = tensors[f"{reader}.conv.weight"][:, 3, 0, 0]
+                tensors[f"{reader}.bn.running_mean"] += 1000 * column
+    model = save_starter(tmp_path, tensors)
+    expected, found = classify_sample("--model", model), classify_sample("--model", model, *int8)
+    assert found["logits"] == pytest.approx(expected["logits"], abs=LOGIT_TOLERANCE)
+
+
 def test_eval_counts_the_photos_on_which_the_precisions_agree(tmp_path: Path) -> None:
     # Leave two classes, and put the line between them where it parts the precisions on the sample.
     logits = np.array([classify_sample("--precision", each)["logits"] for each in ("fp32", "int8")])

@@ -1,5 +1,6 @@
 """Label files as editors save them."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,14 @@ from command import SAMPLE, classify_sample, run
 
 NAMES = ["雏菊", "tench, Tinca tinca", "گل\u200cبرگ", *(f"name {index}" for index in range(14))]
 LINES = "\n".join(NAMES)
+NUMBERED = dict(enumerate(NAMES))
+
+
+def table(layout: str, first: int = 0) -> str:
+    """In the order in which `sort` puts the numbers."""
+    return "".join(
+        layout.format(first + index, NAMES[index]) + "\n" for index in sorted(NUMBERED, key=str)
+    )
 
 
 @pytest.mark.parametrize(
@@ -18,6 +27,16 @@ LINES = "\n".join(NAMES)
         LINES.replace("\n", "\r") + "\r",
         LINES.replace("\n", "\r", 5),
         LINES.replace("\n", "\r\r\n"),
+        *map(table, ["{} {}", "{}: {}", "{}\t{}", '{},"{}"', '"{}";"{}";', '"{1}",{0}']),
+        table("{}.0\t{}").replace("\n", "\n\n"),
+        "id,name\r\n" + table('{},"{}"', first=1),
+        "".join(f'"{name}"\n' for name in NAMES),
+        "label,,\n" + "".join(f'"{name}",,\n' for name in NAMES) + ",,\n",
+        LINES.replace("\n", ",\n"),
+        json.dumps(NAMES, indent=2),
+        json.dumps({str(index): name for index, name in NUMBERED.items()}, sort_keys=True),
+        json.dumps({"architectures": ["SBCFormer"], "id2label": NUMBERED}),
+        json.dumps({name: index for index, name in NUMBERED.items()}, sort_keys=True),
     ],
 )
 def test_labels_replace_the_models_own(tmp_path: Path, text: str) -> None:
@@ -26,9 +45,25 @@ def test_labels_replace_the_models_own(tmp_path: Path, text: str) -> None:
     assert {guess["index"]: guess["label"] for guess in top} == dict(enumerate(NAMES))
 
 
+@pytest.mark.parametrize("layout", ["{} euro", "barn {}", '{}" nail', "[{}]", "{}", "'t Hof {}"])
+@pytest.mark.parametrize("first", [0, 1])
+def test_numbers_and_quotes_in_names_stay(tmp_path: Path, layout: str, first: int) -> None:
+    names = [layout.format(first + index) for index in range(17)]
+    (tmp_path / "labels").write_text("\n".join(names))
+    top = classify_sample("--labels", tmp_path / "labels", "--top", 17)["top"]
+    assert {guess["index"]: guess["label"] for guess in top} == dict(enumerate(names))
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
+        (table("{} {}", first=1).encode(), "numbers that are out of order"),
+        (table("{}: {}").replace("7:", "6:").encode(), "each one once"),
+        (table("{};{};checked").encode(), "more than two columns"),
+        (repr(NUMBERED).encode(), "not valid JSON"),
+        (b'{"hidden_size": "wide"}', 'no "id2label"'),
+        (b'["a", "b"]', "17 classes, but the file names 2"),
+        pytest.param(b"[" * 100_000 + b"]" * 100_000, "a JSON array where", id="deep"),
         (b"a\n" * 16, "17 classes, one a line, but the file names 16"),
         (b"a\n" * 18, "17 classes, one a line, but the file names 18"),
         (b"a\n\n" + b"a\n" * 16, "line 2 is blank"),

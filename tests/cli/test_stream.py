@@ -8,6 +8,7 @@ import pty
 import re
 import signal
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -17,6 +18,7 @@ from typing import Any
 
 import pytest
 from command import SAMPLE, binary, classify_sample, records, run
+from pictures import encoded, scene
 from PIL import Image
 
 pytestmark = pytest.mark.usefixtures("_deadline")
@@ -33,11 +35,9 @@ def _deadline() -> Iterator[None]:
 
 
 def image(shade: int, file_format: str = "JPEG", **options: Any) -> bytes:
-    encoded = io.BytesIO()
     picture = Image.effect_mandelbrot((64, 48), (-2, -1, 1, 1), 20 + shade).convert("RGB")
     picture.paste((shade, 200, 90), (0, 0, 30, 30))
-    picture.save(encoded, file_format, **options)
-    return encoded.getvalue()
+    return encoded(picture, file_format, **options)
 
 
 def ffmpeg(*arguments: str, paced: bool = False) -> list[str]:
@@ -128,6 +128,70 @@ def test_one_image_of_any_format(tmp_path: Path, file_format: str) -> None:
     assert [frame["logits"]] == logits_as_files(tmp_path, content)
 
 
+@pytest.mark.parametrize(
+    "write",
+    [lambda f: f[:-2], lambda f: f[:-2] + bytes(500), lambda f: f[:2] + f, lambda f: f[:2] * 2 + f],
+    ids=["no end", "padding for an end", "two starts", "three starts"],
+)
+def test_frames_with_odd_markers_are_whole(tmp_path: Path, write: Any) -> None:
+    frames = [encoded(scene(seed), progressive=seed == 2) for seed in range(4)]
+    found = frames_of(tmp_path, b"".join(map(write, frames)))
+    assert [frame["logits"] for frame in found] == logits_as_files(tmp_path, *frames)
+    assert "this is Motion JPEG" in run("classify", tmp_path / "stream", status=1).stderr
+
+
+def test_what_follows_a_photo_is_no_frame(tmp_path: Path) -> None:
+    turned = Image.Exif()
+    turned[0x0112] = 6
+    photo, preview = encoded(scene(0), exif=turned), encoded(scene(0).resize((120, 90)))
+    junk, stranger = bytes(range(1, 200)), encoded(scene(1, (80, 60)))
+    for trailer in preview, bytes(64) + preview, junk + stranger, junk + stranger[:700] + junk:
+        (frame,) = frames_of(tmp_path, photo + trailer)
+        assert [frame["logits"]] == logits_as_files(tmp_path, photo + trailer)
+    assert len(frames_of(tmp_path, (photo + preview) * 2)) == 2
+    # These are other photos, and a camera that changes its size.
+    assert len(frames_of(tmp_path, photo + stranger + photo)) == 3
+    _, messages = from_file(tmp_path, photo + preview * 3)
+    assert counts(messages) == (3, 0, 0)
+    assert "passed over 1" in messages
+
+
+def chunked(parts: list[bytes]) -> bytes:
+    return b"".join(b"%x\r\n%s\r\n" % (len(part), part) for part in parts)
+
+
+@pytest.mark.parametrize("start", [b"", b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"])
+def test_chunks_are_named_if_they_break_frames_up(tmp_path: Path, start: bytes) -> None:
+    parts = [b"--f\r\nContent-Type: image/jpeg\r\n\r\n", encoded(scene(0))] * 3
+    body = b"".join(parts)
+    broken = chunked([body[at : at + 1460] for at in range(0, len(body), 1460)])
+    output, messages = from_file(tmp_path, start + broken, status=1)
+    assert output == ""
+    assert "chunked encoding" in messages
+    for harmless in body, chunked(parts):
+        assert len(frames_of(tmp_path, start + harmless)) == 3
+
+
+@pytest.mark.parametrize("options", [[], ["--timeout", 0.5], ["--timeout", 0.5, "--live"]], ids=str)
+def test_a_source_that_falls_silent_is_an_error(options: list[object]) -> None:
+    with classifier(*options) as process:
+        for index in range(3):
+            send(process, image(index))
+            answer(process)
+        assert process.wait(60) == 1
+        messages = process.stderr.read()
+    assert counts(messages) == (3, 0, 0)
+    assert b"sent nothing for" in messages
+
+
+def test_waiting_for_its_turn_is_no_silence(tmp_path: Path) -> None:
+    assert len(frames_of(tmp_path, image(0) * 3, "--fps", 5, "--timeout", 0.01)) == 3
+    with classifier("--timeout", 0) as process:
+        time.sleep(0.2)
+        process.communicate(image(0))
+    assert process.returncode == 0
+
+
 def test_every_format_has_a_line_a_frame(tmp_path: Path) -> None:
     stream = SAMPLE.read_bytes() + image(0)[:-50] + SAMPLE.read_bytes()
     first, second = classify_sample("--top", 2)["top"]
@@ -150,7 +214,7 @@ def test_every_format_has_a_line_a_frame(tmp_path: Path) -> None:
 def test_damaged_frames_are_skipped_and_counted(tmp_path: Path) -> None:
     good, other = image(0), image(90)
     damaged = [other[:-50], other[:200], other[2:], other[:-250] + other[-2:]]
-    stream = good + good.join(damaged) + good + other[:-1]
+    stream = good + good.join(damaged) + good + other[:-9]
     output, messages = from_file(tmp_path, stream, "--format=json", "--logits", status=1)
     frames = [json.loads(line) for line in output.splitlines()]
     assert [frame["frame"] for frame in frames] == list(range(10))

@@ -1,7 +1,8 @@
 // Decodes the part of an image file that its crop needs.
 // Sources: runtime/image/*_decoder.cpp runtime/image/crop_axis.cpp
-// Sources: runtime/image/format.cpp runtime/image/orientation.cpp
-// Packages: libjpeg libwebpdemux libwebp libexif zlib
+// Sources: runtime/image/format.cpp runtime/image/orientation.cpp runtime/image/sample_range.cpp
+// Sources: runtime/image/memory_budget.cpp runtime/cgroups.cpp
+// Packages: libjpeg libpng libwebpdemux libwebp libexif zlib
 #include <zlib.h>
 
 #include <algorithm>

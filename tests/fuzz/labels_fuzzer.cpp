@@ -1,5 +1,5 @@
 // Reads a label file for three classes. What it accepts must be fit to store in a model.
-// Sources: apps/cli/labels_file.cpp apps/cli/escape.cpp
+// Sources: apps/cli/label*.cpp apps/cli/escape.cpp
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/labels_file.h"

@@ -3,11 +3,13 @@
 // Packages: minizip zlib
 #include "runtime/error.h"
 #include "runtime/model/pickled_tensors.h"
+#include "runtime/model/preprocessing.h"
 #include "runtime/model/tensor_names.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   using namespace sbcformer;  // NOLINT(google-build-using-namespace)
   const Pickle pickle({reinterpret_cast<const char*>(data), size});
+  check_preprocessing(pickle);
   auto tensors = find_pickled_tensors(pickle);
   keep_network(tensors);
   for (const auto& [name, value] : tensors) {

@@ -15,9 +15,11 @@ constexpr std::size_t kMaxBytes = 1500;  // Within the inputs' reach.
 std::vector<std::string> split(Bytes stream, std::size_t piece) {
   std::vector<std::string> results;
   FrameSplitter splitter(
-      [&](Bytes frame, std::string_view damage) {
-        if (frame.empty() == damage.empty() || frame.size() > kMaxBytes) std::abort();
-        results.emplace_back(damage.empty() ? as_text(frame) : damage);
+      [&](const Piece& found) {
+        if ((found.bytes.empty() && found.damage.empty()) || found.bytes.size() > kMaxBytes)
+          std::abort();
+        results.push_back(
+            fmt::format("{}{}{}", as_text(found.bytes), found.damage, found.follows_junk));
       },
       kMaxBytes);
   try {

@@ -44,8 +44,8 @@ std::vector<std::string> split(std::string_view stream, std::size_t piece = 7,
                                std::size_t max_bytes = kMaxFrameBytes) {
   std::vector<std::string> results;
   FrameSplitter splitter(
-      [&](Bytes frame, std::string_view damage) {
-        results.emplace_back(damage.empty() ? as_text(frame) : damage);
+      [&](const Piece& found) {
+        results.emplace_back(found.damage.empty() ? as_text(found.bytes) : found.damage);
       },
       max_bytes);
   for (std::size_t at = 0; at < stream.size(); at += piece) {
@@ -73,7 +73,7 @@ TEST(FrameSplitter, FindsEveryFrameHoweverTheBytesArrive) {
 TEST(FrameSplitter, GivesAFrameWithItsLastByte) {
   std::mt19937 random(2);
   int frames = 0;
-  FrameSplitter splitter([&](Bytes, std::string_view) { ++frames; });
+  FrameSplitter splitter([&](const Piece&) { ++frames; });
   for (int count = 1; count <= 3; ++count) {
     for (const char byte : with_thumbnail(random)) {
       ASSERT_EQ(frames, count - 1);

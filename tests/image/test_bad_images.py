@@ -6,8 +6,10 @@ import struct
 import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from crops import encode, noise, our_crops, png_of, write_files
+from PIL import Image
 
 SAMPLES = {
     "JPEG": encode(noise(24, 150), "JPEG", orientation=6),
@@ -20,6 +22,7 @@ SAMPLES = {
     "PNM": encode(noise(13, 17), "PPM"),
 }
 LONGEST_SIGNATURE = 18
+END_MARKER_BYTES = {"JPEG": 2, "PNG": 12}
 
 
 def patched(content: bytes, offset: int, patch: bytes) -> bytes:
@@ -39,11 +42,39 @@ def jpeg_claiming(width: int, height: int) -> bytes:
 @pytest.mark.parametrize("name", SAMPLES)
 def test_cut_off_at_any_byte(tmp_path: Path, name: str) -> None:
     whole = SAMPLES[name]
-    cuts = [whole[:length] for length in range(len(whole) + 1)]
-    *messages, crop = our_crops(write_files(tmp_path, cuts))
-    assert isinstance(crop, bytes)
-    assert all(isinstance(message, str) for message in messages)
-    assert set(messages[LONGEST_SIGNATURE:]) == {f"the {name.split()[-1]} ends early"}
+    crops = our_crops(write_files(tmp_path, [whole[:length] for length in range(len(whole) + 1)]))
+    needed = len(whole) - END_MARKER_BYTES.get(name.split()[-1], 0)
+    assert isinstance(crops[-1], bytes)
+    assert set(crops[needed:]) == {crops[-1]}
+    assert all(isinstance(message, str) for message in crops[:needed])
+    assert set(crops[LONGEST_SIGNATURE:needed]) == {f"the {name.split()[-1]} ends early"}
+
+
+@pytest.mark.parametrize("padding", [b"\0", b"\xff", b" "])
+@pytest.mark.parametrize("name", ["JPEG", "progressive JPEG"])
+def test_padding_stands_in_for_the_end_marker_and_for_nothing_else(tmp_path, name, padding):
+    whole = SAMPLES[name]
+    contents = [whole, *(whole[:-lost] + padding * 5000 for lost in (2, 30, 200))]
+    contents.append(whole[:-100] + padding * 5000 + whole[-2:])
+    expected, padded, *cut = our_crops(write_files(tmp_path, contents))
+    assert padded == expected
+    assert all(isinstance(message, str) for message in cut)
+
+
+@pytest.mark.parametrize("options", [{}, {"restart_marker_rows": 1}], ids=str)
+@pytest.mark.parametrize("end", [None, -2], ids=["end marker", "none"])
+def test_one_frame_that_runs_into_another_is_damaged(tmp_path, options, end):
+    first, second = (encode(noise(160, 120).rotate(turn), "JPEG", **options) for turn in (0, 180))
+    choose = random.Random(1)
+    places = [(choose.randrange(6000, 11000), choose.randrange(700, 5000)) for _ in range(50)]
+    spliced = [first[:stop] + second[start:end] for stop, start in places]
+    assert all(isinstance(message, str) for message in our_crops(write_files(tmp_path, spliced)))
+
+
+def sixteen_bits(least: int, most: int, hot_pixel: bool = False) -> bytes:
+    samples = np.linspace(least, most, 64 * 64).astype(np.uint16).reshape(64, 64)
+    samples[9, 9] = 65535 if hot_pixel else least
+    return encode(Image.fromarray(samples), "PNG")
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -77,8 +108,12 @@ REFUSALS = [
     (SAMPLES["JPEG"][:-200] + b"\xff\xd9", "premature end of data segment"),
     # An interrupted download into a file of the full size.
     (SAMPLES["JPEG"][:-200] + bytes(5000), "the JPEG ends early"),
+    (sixteen_bits(0, 1023), "only the range 0 to 1023 of"),
+    (sixteen_bits(0, 16383, hot_pixel=True), "only the range 0 to 16383 of"),
+    (sixteen_bits(29_300, 31_000), "only the range 29300 to 31000 of"),
+    (SAMPLES["JPEG"] * 2, "this is Motion JPEG"),
     (patched(SAMPLES["PNG"], 300, b"oops"), "wrong checksum"),
-    (png_of(IHDR=SAMPLES["PNG"][16:29], IDAT=zlib.compress(bytes(9_000_000))), "far more data"),
+    (png_of(IHDR=SAMPLES["PNG"][16:29], IDAT=zlib.compress(bytes(90_000_000))), "far more data"),
     (patched(SAMPLES["BMP"], 10, b"\x10"), "the BMP cannot be decoded: bad header"),
     (patched(SAMPLES["BMP"], 28, b"\x11"), "BMP cannot be decoded: bad header"),
     (png_claiming(13, 18), "the PNG cannot be decoded"),

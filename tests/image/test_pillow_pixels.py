@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pytest
 from crops import encode, noise, our_crops, pillow_crop, png_of, write_files
+from PIL import Image
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 
@@ -94,6 +96,8 @@ def test_jpeg_oddities_of_real_cameras(tmp_path: Path) -> None:
     broken_exif = b"Exif\0\0II*\0\xff\xff\xff\x7f"
     oddities = [
         jpeg[:-2] + bytes(40) + jpeg[-2:],  # Padding before the end marker.
+        jpeg[:-2] + b"\0" * 3000 + jpeg[-2:],
+        jpeg[:-2] + bytes(range(60)) + jpeg[-2:],  # A webcam's stray bytes.
         jpeg[:frame] + b"\0\0\0" + jpeg[frame:],  # Stray bytes between segments.
         jpeg + b"the video of a motion photo",
         jpeg.replace(b"JFIF\0\1", b"JFIF\0\2"),
@@ -133,6 +137,11 @@ def test_colours_past_the_palette_are_black(tmp_path: Path) -> None:
     png = png_of(IHDR=struct.pack(">IIBB3x", 16, 16, 8, 3), PLTE=palette, IDAT=rows)
     full = encode(noise(16, 16, "P"), "PNG")  # Leaves other colours on the stack.
     assert_pillow_pixels(write_files(tmp_path, [full, png, bmp_of(8, 40, (), palette, 9)]))
+
+
+def test_a_dark_picture_that_was_widened_to_16_bits(tmp_path: Path) -> None:
+    samples = np.asarray(noise(40, 30, "L"), np.uint16) // 16 * 257
+    assert_pillow_pixels(write_files(tmp_path, [encode(Image.fromarray(samples), "PNG")]))
 
 
 def test_pnm_comments(tmp_path: Path) -> None:

@@ -183,6 +183,13 @@ def test_normalised_crops_in_each_layout(classifier):
         (np.broadcast_to(np.uint8(0), (2**32 + 1, 1, 3)), sbcformer.Error, "limit"),
         (np.broadcast_to(np.uint8(0), (10**6, 10**6)), sbcformer.Error, "limit"),
         (Image.new("RGB", (0, 5)), ValueError, "empty"),
+        (np.frombuffer(PHOTO.read_bytes(), np.uint8)[None], ValueError, "tobytes"),
+        (np.frombuffer(encoded(Image.fromarray(RGB)), np.uint8)[:, None], ValueError, "tobytes"),
+        (Image.fromarray(RGB[..., 0] * np.uint16(4)), sbcformer.Error, "only the range"),
+        *[
+            (sbcformer.Normalized(values[:224, :224]), sbcformer.Error, "not normalised")
+            for values in (RGB * 1.0, RGB / 255, RGB // 16 * 1.0, RGB - 117.3, (RGB - 0.45) / 0.22)
+        ],
         (sbcformer.Normalized(RGB), TypeError, "floats, not uint8"),
         (sbcformer.Normalized(np.zeros((2, 3, 224, 224))), ValueError, r"not \(2, 3"),
         (sbcformer.Normalized(np.full((3, 224, 224), np.nan)), sbcformer.Error, "NaN"),

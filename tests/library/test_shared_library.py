@@ -25,6 +25,19 @@ def test_only_the_public_names_are_exported():
     assert exported(module) == {"PyInit__native"}
 
 
+def test_a_client_with_another_lock_policy_works(tmp_path):
+    """Raspberry Pi OS compiles for ARMv6, where a shared_ptr holds a mutex."""
+    assert not [name for name in exported(LIBRARY) if "shared_ptr" in name]
+    (tmp_path / "armv6.h").write_text(
+        "#include <bits/c++config.h>\n#undef _GLIBCXX_HAVE_ATOMIC_LOCK_POLICY\n"
+    )
+    options = ["-std=c++20", "-include", tmp_path / "armv6.h", f"-I{ROOT}/runtime/include"]
+    program, example = tmp_path / "client", ROOT / "apps/examples/classify.cpp"
+    run("g++", *options, example, LIBRARY, "-rdynamic", f"-Wl,-rpath,{BIN}", "-o", program)
+    assert "_Lock_policy)1" in run("nm", "--demangle", program).stdout
+    assert run(program, PHOTO).stdout == run(BIN / "classify_cpp", PHOTO).stdout
+
+
 def test_nothing_of_halide_is_imported():
     assert "halide" not in run("nm", "--dynamic", "--undefined-only", LIBRARY).stdout.lower()
 

@@ -115,8 +115,10 @@ TEST_F(Safetensors, FindsANonFiniteValueAnywhere) {
 
 TEST_F(Safetensors, ReadsBeyondFourGibibytes) {
   constexpr std::uint64_t kOffset = std::uint64_t{5} << 30;
-  const std::string start = file_of(fmt::format(
-      R"({{"w":{{"dtype":"F32","shape":[1],"data_offsets":[{},{}]}}}})", kOffset, kOffset + 4));
+  const std::string start =
+      file_of(fmt::format(R"({{"hole":{{"dtype":"U8","shape":[{0}],"data_offsets":[0,{0}]}},)"
+                          R"("w":{{"dtype":"F32","shape":[1],"data_offsets":[{0},{1}]}}}})",
+                          kOffset, kOffset + 4));
   const std::filesystem::path file = save(start);
   std::filesystem::resize_file(file, start.size() + kOffset);  // A hole, which takes no space.
   std::ofstream(file, std::ios::app) << bytes_of<float>({42});
@@ -146,7 +148,7 @@ TEST_F(Safetensors, NamesTheCauseOfABadFile) {
       {with_entry(R"("dtype":"F32","shape":[1],"data_offsets":[4,0])"), "'data_offsets'"},
       {with_entry(R"("dtype":"F32","shape":[1],"data_offsets":[4])"), "'data_offsets'"},
       {with_entry(R"("dtype":"F32","shape":[1],"data_offsets":[8,12])"), "cut off: tensor w"},
-      {with_entry(R"("dtype":"F32","shape":[2],"data_offsets":[0,4])"), "4 bytes are not 2 F32"},
+      {with_entry(R"("dtype":"F32","shape":[3],"data_offsets":[0,8])"), "8 bytes are not 3 F32"},
   };
   for (const auto& [contents, cause] : cases) {
     EXPECT_THAT(error_from(save(contents)), HasSubstr(cause));

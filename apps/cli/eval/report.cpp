@@ -269,4 +269,10 @@ std::string report_page(const Evaluation& evaluation) {
   return Page(evaluation).html;
 }
 
+bool is_report_page(std::string_view start) {
+  constexpr std::size_t kBeforeTitle = 512;
+  return start.starts_with("<!DOCTYPE html>\n<html lang=\"en\"><meta charset") &&
+         start.find("\n<title>Evaluation of ") < kBeforeTitle;
+}
+
 }  // namespace sbcformer::cli

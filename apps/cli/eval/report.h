@@ -19,4 +19,7 @@ struct Evaluation {
 
 std::string report_page(const Evaluation& evaluation);
 
+// From a file's start.
+bool is_report_page(std::string_view start);
+
 }  // namespace sbcformer::cli

@@ -11,6 +11,7 @@ struct Example {
   std::span<const float> embedding;
   std::size_t label = 0;
   bool held_out = false;
+  std::size_t scene_size = 1;  // Itself and its near copies.
 };
 
 struct LearntHead {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "apps/cli/fit/scenes.h"
 #include "apps/cli/output.h"
 
 namespace sbcformer::cli {
@@ -13,7 +14,7 @@ constexpr std::size_t kHoldOutEvery = 5;
 
 void TrainingSet::add(const Prediction& prediction, std::size_t label) {
   const auto [entry, is_new] =
-      photos_.try_emplace(prediction.embedding, Photo{prediction.path, label});
+      photos_.try_emplace(prediction.embedding, Photo{prediction.path, prediction.sketch, label});
   Photo& photo = entry->second;
   if (!is_new && photo.last_label == label) {
     ++duplicates_;
@@ -28,17 +29,31 @@ void TrainingSet::add(const Prediction& prediction, std::size_t label) {
   classes_[label].emplace_back(entry);
 }
 
-std::vector<Example> TrainingSet::examples() const {
-  std::vector<Example> examples;
+TrainingSet::Split TrainingSet::split() const {
+  std::vector<Sketches> sketches(classes_.size());
   for (std::size_t label = 0; label < classes_.size(); ++label) {
-    // A class of two to four gives its last photo, and a class of one gives none.
-    const std::size_t every = std::clamp<std::size_t>(images(label), 2, kHoldOutEvery);
-    for (std::size_t i = 0; i < images(label); ++i) {
-      const auto& [embedding, photo] = *classes_[label][i];
-      examples.push_back({embedding, label, (i + 1) % every == 0 && !photo.in_two_classes});
-    }
+    for (const auto& entry : classes_[label]) sketches[label].push_back(&*entry->second.sketch);
   }
-  return examples;
+  Split split;
+  for (std::size_t label = 0; label < classes_.size(); ++label) {
+    const std::vector<std::size_t> scenes = find_scenes(sketches, label);
+    const std::size_t count = std::ranges::max(scenes) + 1;
+    std::vector<std::size_t> sizes(count);
+    std::vector<bool> in_two_classes(count);
+    for (std::size_t i = 0; i < scenes.size(); ++i) {
+      ++sizes[scenes[i]];
+      if (classes_[label][i]->second.in_two_classes) in_two_classes[scenes[i]] = true;
+    }
+    // A class of two to four scenes gives its last, and a class of one gives none.
+    const std::size_t every = std::clamp<std::size_t>(count, 2, kHoldOutEvery);
+    for (std::size_t i = 0; i < scenes.size(); ++i) {
+      const std::size_t scene = scenes[i];
+      split.examples.push_back({classes_[label][i]->first, label,
+                                (scene + 1) % every == 0 && !in_two_classes[scene], sizes[scene]});
+    }
+    split.scenes += count;
+  }
+  return split;
 }
 
 }  // namespace sbcformer::cli

@@ -20,12 +20,18 @@ class TrainingSet {
 
   [[nodiscard]] std::size_t images(std::size_t label) const { return classes_[label].size(); }
   [[nodiscard]] std::size_t duplicates() const { return duplicates_; }
-  // They point into this set.
-  [[nodiscard]] std::vector<Example> examples() const;
+
+  struct Split {
+    std::vector<Example> examples;  // They point into this set.
+    std::size_t scenes = 0;
+  };
+  // Holds out whole scenes.
+  [[nodiscard]] Split split() const;
 
  private:
   struct Photo {
     std::string path;
+    std::optional<Sketch> sketch;
     std::size_t last_label = 0;
     bool in_two_classes = false;
   };

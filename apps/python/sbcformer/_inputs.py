@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -20,6 +21,13 @@ Input: TypeAlias = (
     "str | os.PathLike[str] | bytes | bytearray | memoryview"
     " | NDArray[np.uint8] | Image.Image | Normalized"
 )
+
+# OpenCV's imencode, for one, gives a file's bytes as a column.
+_SIGNATURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP|GIF8[79]a|BM....\0\0\0\0|P[1-7]\s[\d#]|II\*\0|MM\0\*|....ftyp",
+    re.DOTALL,
+)
+_HINT = ". For an encoded image, pass array.tobytes()"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +59,9 @@ def run(context: Context, image: Input, order: Order) -> None:
             raise Error(f"{os.fspath(image)!r}: {error}") from None
     # Whoever has a Pillow image has imported Pillow, and nobody else needs it.
     elif "PIL.Image" in sys.modules and isinstance(image, sys.modules["PIL.Image"].Image):
-        from ._pillow import orientation_of, pixels_of
+        from ._pillow import run_pillow
 
-        context.run_pixels(pixels_of(image), False, orientation_of(image))
+        run_pillow(context, image)
     else:
         raise TypeError(
             "an image is a path, encoded bytes, a NumPy array, a Pillow image or Normalized,"
@@ -68,8 +76,11 @@ def _checked_pixels(array: NDArray[Any]) -> NDArray[np.uint8]:
             " For a normalised crop, pass sbcformer.Normalized(array)"
         )
     pixels = array[..., np.newaxis] if array.ndim == 2 else array
+    is_line = array.size > 0 and max(array.shape, default=0) == array.size
+    if is_line and _SIGNATURE.match(array.flat[:16].tobytes()):
+        raise ValueError(f"these {array.shape} values are an image file, not pixels{_HINT}")
     if pixels.ndim != 3 or pixels.shape[2] not in (1, 3, 4) or pixels.size == 0:
-        hint = ". For an encoded image, pass array.tobytes()" if array.ndim == 1 else ""
+        hint = _HINT if array.ndim == 1 else ""
         raise ValueError(
             "pixels must be (height, width) or (height, width, 1, 3 or 4), and not empty;"
             f" these are {array.shape}{hint}"

@@ -1,18 +1,19 @@
 """Reads a Pillow image so that it gives the same answer as its file."""
 
+import io
 import struct
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ._native import Error
+from ._native import Context, Error
 
 _ORIENTATION_TAG = 0x0112
 _STRIP_PIXELS = 65536
 
 
-def pixels_of(image: Image.Image) -> NDArray[np.uint8]:
+def run_pillow(context: Context, image: Image.Image) -> None:
     try:
         image.load()
     except OSError as error:
@@ -21,7 +22,21 @@ def pixels_of(image: Image.Image) -> NDArray[np.uint8]:
         raise ValueError("the image is empty")
     # Pillow would clip 16-bit grey at 255. It opens such a PGM in mode I, and before 10.3 a PNG.
     if image.mode.startswith("I;16") or (image.mode == "I" and image.format in ("PNG", "PPM")):
-        return (np.asarray(image) >> 8).astype(np.uint8)[..., np.newaxis]
+        context.run_encoded(_as_png(image))
+    else:
+        context.run_pixels(_pixels_of(image), False, _orientation_of(image))
+
+
+def _as_png(image: Image.Image) -> NDArray[np.uint8]:
+    """The PNG decoder knows which ranges of 16 bits make a picture."""
+    exif = Image.Exif()
+    exif[_ORIENTATION_TAG] = _orientation_of(image)
+    file = io.BytesIO()
+    Image.fromarray(np.asarray(image, "<u2")).save(file, "PNG", compress_level=0, exif=exif)
+    return np.frombuffer(file.getvalue(), np.uint8)
+
+
+def _pixels_of(image: Image.Image) -> NDArray[np.uint8]:
     if image.mode in ("I", "F"):
         raise ValueError(f"mode {image.mode} does not say which value is white; scale it to mode L")
     if image.mode == "La":
@@ -44,7 +59,7 @@ def _copy_of(image: Image.Image) -> NDArray[np.uint8]:
     return pixels
 
 
-def orientation_of(image: Image.Image) -> int:
+def _orientation_of(image: Image.Image) -> int:
     """Takes a loaded image. Unlike getexif(), this ignores XMP and PNG text, as we do in files."""
     if "exif" not in image.info:
         return 1

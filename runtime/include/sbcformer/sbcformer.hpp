@@ -1,6 +1,11 @@
 // The C++20 interface of sbcformer. Whatever can fail throws sbcformer::Exception.
+//
+// No std::shared_ptr enters or leaves the library, since its layout follows the compiler's target:
+// Raspberry Pi OS compiles for ARMv6, where it holds a mutex. Those that take or give one are
+// inline and hidden, so that each side has its own.
 #pragma once
 
+#include <any>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -31,10 +36,11 @@ class Model {
  public:
   // `target` is "auto" or a name that `sbcformer info` lists. `profile` is a tuning profile,
   // "none", or empty for $SBCFORMER_PROFILE, else the one that `sbcformer tune` saved, if any.
-  static std::shared_ptr<const Model> load(const std::filesystem::path& file = default_model_file(),
-                                           std::string_view target = "auto",
-                                           Precision precision = Precision::kFp32,
-                                           const std::filesystem::path& profile = {});
+  [[gnu::visibility("hidden")]] static std::shared_ptr<const Model> load(
+      const std::filesystem::path& file = default_model_file(), std::string_view target = "auto",
+      Precision precision = Precision::kFp32, const std::filesystem::path& profile = {}) {
+    return open(file, target, precision, profile);
+  }
   ~Model();
 
   // One for each class. If the file names none: ImageNet's for 1000 classes, else the numbers.
@@ -57,11 +63,12 @@ class Model {
   Model(const TensorSource& tensors, std::string_view target,
         Precision precision = Precision::kFp32, const std::filesystem::path& profile = "none");
   // A 1000-class model on the golden outputs' formula weights.
-  static std::shared_ptr<const Model> from_formula(const Variant& variant,
-                                                   std::string_view target = "auto",
-                                                   Precision precision = Precision::kFp32,
-                                                   const std::filesystem::path& profile = "none");
+  [[gnu::visibility("hidden")]] static std::shared_ptr<const Model> from_formula(
+      const Variant& variant, std::string_view target = "auto",
+      Precision precision = Precision::kFp32, const std::filesystem::path& profile = "none");
   [[nodiscard]] const Variant& variant() const;
+  // Whether the file names its classes.
+  [[nodiscard]] bool has_own_labels() const;
   // One line that says which of a file's several networks this is, or empty.
   [[nodiscard]] const std::string& remark() const;
   [[nodiscard]] std::int64_t multiply_adds() const;
@@ -71,6 +78,10 @@ class Model {
   friend class Context;
   struct State;
 
+  static std::unique_ptr<const Model> open(const std::filesystem::path& file,
+                                           std::string_view target, Precision precision,
+                                           const std::filesystem::path& profile);
+
   std::unique_ptr<State> state_;
 };
 
@@ -79,7 +90,8 @@ struct Guess {
   double probability = 0;
 };
 
-// The likeliest classes by softmax, at most `count`. The lower index wins a tie.
+// The likeliest classes by softmax, at most `count`. The lower index wins a tie. A single logit
+// gives its sigmoid.
 std::vector<Guess> top_classes(std::span<const float> logits, std::size_t count = 5);
 
 // A stage's output, laid out as height, width, channel.
@@ -96,7 +108,9 @@ class Context {
   static constexpr std::size_t kTensorSize = std::size_t{224} * 224 * 3;
 
   // Zero threads means the model's default_threads().
-  explicit Context(std::shared_ptr<const Model> model, int threads = 0);
+  [[gnu::visibility("hidden")]] explicit Context(const std::shared_ptr<const Model>& model,
+                                                 int threads = 0)
+      : Context(model.get(), model, threads) {}
   Context(Context&& other) noexcept;
   Context& operator=(Context&& other) noexcept;
   ~Context();
@@ -106,9 +120,9 @@ class Context {
   std::span<const float> run_encoded(std::span<const std::uint8_t> bytes);
   std::span<const float> run_pixels(const Pixels& pixels);
   // Takes the normalised crop, kTensorSize floats laid out as height, width, channel.
-  // Allocates nothing.
+  // Refuses pixels that are not normalised. Allocates nothing.
   std::span<const float> run(std::span<const float> tensor);
-  // Does not look for NaN and infinity in the tensor. They can give finite but meaningless logits.
+  // Does not check the values. NaN and infinity can give finite but meaningless logits.
   std::span<const float> run_unchecked(std::span<const float> tensor);
 
   // The results of the last run. They throw if it failed.
@@ -133,6 +147,8 @@ class Context {
 
  private:
   struct State;
+
+  Context(const Model* model, std::any owner, int threads);
 
   std::unique_ptr<State> state_;
 };

@@ -1,0 +1,61 @@
+// Tells when a source that keeps its pipe open has stopped sending, so that a service can restart.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace sbcformer::cli {
+
+class StallTimer {
+ public:
+  using Duration = std::chrono::steady_clock::duration;
+
+  // Zero seconds never run out. Without any, the limit follows the stream's own pace.
+  explicit StallTimer(std::optional<double> seconds) : chosen_(seconds) {}
+
+  // Only time spent waiting for the source counts, not time for which it was kept waiting.
+  void count_silence(Duration waited) { silence_ += waited; }
+
+  void hear_input(std::uint64_t frames_so_far) {
+    // How long a camera takes to start says nothing of its pace.
+    if (frames_ > 0) longest_silence_ = std::max(longest_silence_, silence_);
+    silence_ = {};
+    frames_ = frames_so_far;
+  }
+
+  [[nodiscard]] std::optional<Duration> left() const {
+    if (chosen_ == 0) return std::nullopt;
+    return limit() - silence_;
+  }
+
+  [[nodiscard]] bool has_run_out() const { return chosen_ != 0 && silence_ >= limit(); }
+
+  [[nodiscard]] std::string explanation() const {
+    return fmt::format(
+        "timed out: standard input has sent nothing for {:.4g} s; --timeout SECONDS sets the "
+        "limit, and 0 waits for ever",
+        Seconds(limit()).count());
+  }
+
+ private:
+  using Seconds = std::chrono::duration<double>;
+
+  [[nodiscard]] Duration limit() const {
+    using namespace std::chrono_literals;
+    constexpr std::uint64_t kFramesThatShowPace = 3;
+    if (chosen_) return std::chrono::round<Duration>(Seconds(*chosen_));
+    return std::max<Duration>(10 * longest_silence_, frames_ < kFramesThatShowPace ? 30min : 15s);
+  }
+
+  std::optional<double> chosen_;
+  Duration silence_{};
+  Duration longest_silence_{};
+  std::uint64_t frames_ = 0;
+};
+
+}  // namespace sbcformer::cli

@@ -1,0 +1,97 @@
+#include "runtime/model/preprocessing.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "runtime/error.h"
+#include "runtime/model/variant.h"
+
+namespace sbcformer {
+namespace {
+
+using Kind = PickleValue::Kind;
+
+constexpr std::size_t kMostNumbers = 4;
+
+bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+Error unsupported(std::string_view name, std::string_view value) {
+  return Error(
+      "it was trained with {} = {}, and sbcformer prepares photos only as for ImageNet ({} pixels "
+      "cropped from {}, mean {}, deviation {}), so the answers would be wrong; to use the weights "
+      "all the same, save the state dict alone",
+      name, value, kInputSide, kResizedSide, kMean, kDeviation);
+}
+
+// Calls `visit` with each name and value of a dictionary, or of an object such as a Namespace.
+void for_each_entry(const PickleValue& holder, const auto& visit) {
+  for (const PickleValue* table : {&holder, holder.state}) {
+    if (table == nullptr || table->kind == Kind::kSequence) continue;
+    for (std::size_t i = 0; i + 1 < table->items.size(); i += 2) {
+      visit(table->items[i]->text, *table->items[i + 1]);
+    }
+  }
+}
+
+// A number, or a short list of them. Empty for anything else, such as None.
+std::vector<float> numbers_of(const PickleValue& value) {
+  if (value.items.size() > kMostNumbers) return {};
+  std::vector<float> numbers;
+  for (const PickleValue* item :
+       value.kind == Kind::kSequence ? value.items : std::vector{&value}) {
+    if (item->kind == Kind::kInteger) numbers.push_back(static_cast<float>(item->integer));
+    if (item->kind == Kind::kFloat) numbers.push_back(item->real);
+  }
+  return numbers;
+}
+
+void check_option(std::string_view name, const PickleValue& value) {
+  // The authors' loader gives these two their own statistics, and does not crop them.
+  if (name == "data_set" && is_among(value.text, {"CIFAR10", "CIFAR100"})) {
+    throw unsupported(name, value.text);
+  }
+  const std::vector<float> numbers = numbers_of(value);
+  if (numbers.empty()) return;
+  if (is_among(name, {"mean", "std", "img_mean", "img_std", "norm_mean", "norm_std"})) {
+    check_statistics(name, numbers);
+  }
+  // timm's input_size begins with the channels.
+  const auto sides = std::span(numbers).last(std::min<std::size_t>(numbers.size(), 2));
+  const bool other_size = is_among(name, {"input_size", "img_size", "image_size", "crop_size"}) &&
+                          std::ranges::count(sides, kInputSide) != std::ssize(sides);
+  const bool other_crop = name == "crop_pct" && std::floor(kInputSide / numbers[0]) != kResizedSide;
+  const bool other_statistics = name == "imagenet_default_mean_and_std" && numbers[0] == 0;
+  if (other_size || other_crop || other_statistics) {
+    throw unsupported(name, fmt::to_string(fmt::join(numbers, ", ")));
+  }
+}
+
+}  // namespace
+
+void check_preprocessing(const Pickle& checkpoint) {
+  constexpr int kMostTables = 8;  // A damaged file could name a large one over and over.
+  int tables = 0;
+  for_each_entry(checkpoint.root(), [&](std::string_view key, const PickleValue& value) {
+    check_option(key, value);
+    if (!is_among(key, {"args", "cfg", "config", "hparams", "hyper_parameters", "opt"})) return;
+    if (++tables <= kMostTables) for_each_entry(value, check_option);
+  });
+}
+
+void check_statistics(std::string_view name, std::span<const float> values) {
+  const auto& ours = name.ends_with("mean") ? kMean : kDeviation;
+  for (const float white : {1.0F, 255.0F}) {
+    const auto is_close = [&](float one, float other) {
+      return std::abs(one / white - other) < 2e-3F;
+    };
+    if (std::ranges::equal(values, ours, is_close)) return;
+  }
+  throw unsupported(name, fmt::to_string(fmt::join(values, ", ")));
+}
+
+}  // namespace sbcformer
