@@ -48,30 +48,42 @@ float gelu(float value) {
 
 }  // namespace
 
-std::vector<float> Levels::before(const Layer& layer) const {
-  const Map& map = program_.maps[layer.inputs.front()];
+std::vector<float> Levels::of(MapId id) const {
+  const Map& map = program_.maps[id];
   const std::vector<float>& all = by_map_[map.storage];
   if (all.empty()) return {};
   return {all.begin() + map.first_channel, all.begin() + map.first_channel + map.channels};
 }
 
-// Only these maps can have a constant that the next bias takes back. In the others, it would meet a
-// layer norm or a convolution's padding.
+// A layer norm's output depends on the constant, and a convolution pads it with zeros.
+std::vector<float> Levels::before(const Layer& layer) const {
+  const bool is_linear = !layer.foldings.empty() && layer.foldings[0].layer_norm.empty() &&
+                         layer.foldings[0].taps() == 1;
+  return is_linear ? of(layer.inputs.front()) : std::vector<float>();
+}
+
 void Levels::follow(const Layer& layer, std::span<const float> folded) {
   const std::string_view operation = layer.kernel->operation;
-  std::vector<float> levels;
+  const bool has_batch_norm = !layer.foldings.empty() && !layer.foldings.back().batch_norm.empty();
+  const bool ends_in_gelu =
+      operation.ends_with("gelu") || operation == "expand" || operation == "attend";
+  // A bias that takes a constant back is large too, and leaves none.
+  const bool adds_own = operation == "upsample" || operation == "convolve" ||
+                        (operation == "dense_add" && before(layer).empty());
+  std::vector<float> levels(layer.shape.channels);
   if (operation.starts_with("norm_dense") && !folded.empty()) {
     levels = after_layer_norm(layer, folded);
-  } else if (operation == "expand" || operation == "depthwise_gelu" || operation == "attend" ||
-             operation == "upsample") {
+  } else if (has_batch_norm && (ends_in_gelu || adds_own)) {
     levels = after_batch_norm(layer.foldings.back(), tensors_);
   }
-  if (operation != "norm_dense" && operation != "upsample") {
-    std::ranges::transform(levels, levels.begin(), gelu);
-  }
-  // Attention's weights sum to one, so the constants of the values, which come last, pass through.
-  if (const std::vector<float> qkv = before(layer); operation == "attend" && !qkv.empty()) {
-    std::ranges::transform(levels, std::span(qkv).last(levels.size()), levels.begin(), std::plus{});
+  if (ends_in_gelu) std::ranges::transform(levels, levels.begin(), gelu);
+  // A residual's constants pass through, as they do through a mean. Attention is a mean of its
+  // values, which come last.
+  if (operation == "dense_add" || operation == "attend" || operation.starts_with("pool")) {
+    if (const std::vector<float> passed = of(layer.inputs.back()); !passed.empty()) {
+      std::ranges::transform(levels, std::span(passed).last(levels.size()), levels.begin(),
+                             std::plus{});
+    }
   }
 
   if (std::ranges::all_of(levels, [](float level) { return level == 0; })) return;

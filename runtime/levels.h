@@ -21,6 +21,8 @@ class Levels {
   void follow(const Layer& layer, std::span<const float> folded);
 
  private:
+  [[nodiscard]] std::vector<float> of(MapId id) const;
+
   const Program& program_;
   const TensorSource& tensors_;
   std::vector<std::vector<float>> by_map_;  // In a storage's own channels. Empty for all zeros.

@@ -15,7 +15,6 @@ namespace {
 
 constexpr std::size_t kMostNamed = 4;
 
-constexpr std::array kModules{"head.", "merging_blocks.", "norm.", "sbcformer_blocks."};
 // Step counters, attention's tables of its own biases, and the marks of the thop profiler.
 constexpr std::array kHarmless{".num_batches_tracked", ".attention_bias_idxs", ".ab", ".total_ops",
                                ".total_params"};
@@ -25,20 +24,19 @@ std::string_view shown(std::string_view name) {
 }
 
 bool matters(const std::string& name, const TensorSource& tensors) {
-  if (std::ranges::any_of(kModules, [&](auto start) { return name.starts_with(start); })) {
-    return std::ranges::none_of(kHarmless, [&](auto end) { return name.ends_with(end); });
-  }
-  if (!may_change_answers(name)) return false;
+  const auto is_harmless = [dotted = fmt::format(".{}", shown(name))](auto end) {
+    return dotted.ends_with(end);
+  };
+  if (std::ranges::any_of(kHarmless, is_harmless)) return false;
   const Shape shape = tensors.shape(name).value_or(Shape{});
-  if (name.ends_with("mean") || name.ends_with("std")) {
+  if ((name.ends_with("mean") || name.ends_with("std")) && elements_of(shape) == 3) {
     std::array<float, 3> values{};
-    if (elements_of(shape) != values.size()) return false;
     tensors.read(name, 0, values);
     check_statistics(shown(name), values);
     return false;
   }
-  // A loss has a vector of this name, for its classes.
-  return !name.ends_with("weight") || shape.size() > 1;
+  // A loss has a vector of such a name, for its classes. A norm would have a bias too.
+  return shape.size() > 1 || !(name.ends_with("weight") || name.ends_with("weights"));
 }
 
 }  // namespace

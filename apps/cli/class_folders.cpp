@@ -112,18 +112,24 @@ class LabelIndex {
 
 std::vector<Entry> checked_entries(const fs::path& root) try {
   std::vector<Entry> entries = entries_of(root);
+  std::map<FileId, std::string> seen;
   for (const Entry& entry : entries) {
     if (!entry.skipped.empty()) continue;
     const fs::path path = root / entry.name;
     if (const std::string problem = link_problem(path); !problem.empty()) {
       throw Error("{}: {}", path.string(), problem);
     }
-    if (!fs::is_directory(path)) {
+    const std::optional<FileId> id = folder_id(path);
+    if (!id) {
       throw Error("{}: this photo has no class; move it into the subfolder of its class",
                   path.string());
     }
     if (fs::is_symlink(path) && holds(path, root)) {
       throw Error("{}: this link holds all the classes, so it cannot be one", path.string());
+    }
+    if (const auto [other, is_new] = seen.emplace(*id, entry.name); !is_new) {
+      throw Error("{}: it is the same folder as '{}', so it cannot be another class", path.string(),
+                  other->second);
     }
   }
   return entries;
@@ -150,9 +156,10 @@ ClassFolders::ClassFolders(fs::path root, const std::vector<std::string>& labels
     : root_(std::move(root)) {
   const std::vector<std::string> names = class_names(root_);
   const bool has_all = names.size() == labels.size();
-  if (!named) refuse_two_orders(root_, names, labels.size());
+  const bool is_imagenets = labels.size() == kImagenetClasses && labels == imagenet_labels();
+  if (!named || (is_imagenets && !has_all)) refuse_two_orders(root_, names, labels.size());
 
-  const LabelIndex index(labels, labels.size() == kImagenetClasses && labels == imagenet_labels());
+  const LabelIndex index(labels, is_imagenets);
   // A full set of WordNet ids goes by order, which holds however the labels are spelt.
   const auto is_named = [&](const std::string& name) {
     return !index.classes_named(name, !has_all).empty();

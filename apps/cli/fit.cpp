@@ -187,7 +187,7 @@ ExitStatus fit(const Options& options) {
   const BatchCounts counts =
       embed(chosen.model, folders, requested_threads(options), backbone_saved, set);
   const double embedded_ms = stopwatch.milliseconds();
-  const auto [examples, scenes] = set.split();
+  const auto [examples, scenes] = set.split(options.threads);
   const LearntHead head = learn_head(examples, labels.size(), options.threads);
   const double learnt_ms = stopwatch.milliseconds();
   backbone_saved.get();

@@ -23,7 +23,7 @@ bool holds(const fs::path& outer, fs::path inner) {
   return true;
 }
 
-std::optional<Inputs::FileId> Inputs::folder_id(const fs::path& path) {
+std::optional<FileId> folder_id(const fs::path& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return std::nullopt;
   return FileId(status.st_dev, status.st_ino);
@@ -91,6 +91,9 @@ std::optional<Input> Inputs::visit(const std::string& path) {
               (holds(path, open.path) || holds(path, fs::path(open.path).parent_path())));
     });
     if (leads_upwards) return std::nullopt;
+    if (is_link && fs::is_empty(path, ignored)) {
+      return Input{path, "it is a link to an empty folder; is its drive mounted?", true};
+    }
     through_link = is_link || open_folders_.back().through_link;
     if (through_link && (is_under_a_named_folder(path) || !linked_.insert(*id).second)) {
       return Input{path, "this folder is read under another name", true};

@@ -15,6 +15,11 @@
 
 namespace sbcformer::cli {
 
+using FileId = std::pair<std::uint64_t, std::uint64_t>;  // The device and the inode.
+
+// None for anything but a folder.
+std::optional<FileId> folder_id(const std::filesystem::path& path);
+
 struct Input {
   std::string path;
   std::string error;     // Why it gives no image; empty for a file to try.
@@ -30,8 +35,6 @@ class Inputs {
   std::optional<Input> next();
 
  private:
-  using FileId = std::pair<std::uint64_t, std::uint64_t>;  // The device and the inode.
-
   struct OpenFolder {
     std::string path;
     FileId id;
@@ -40,7 +43,6 @@ class Inputs {
     std::size_t taken = 0;
   };
 
-  static std::optional<FileId> folder_id(const std::filesystem::path& path);
   std::optional<Input> next_in_open_folders();
   std::optional<Input> visit(const std::string& path);
   [[nodiscard]] bool is_under_a_named_folder(const std::filesystem::path& link);

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <locale>
 #include <nlohmann/json.hpp>
 #include <optional>
-#include <set>
+#include <span>
 
 #include "runtime/error.h"
 
@@ -69,7 +70,10 @@ std::optional<Row> row_of(std::string_view number, std::string_view gap, std::st
 
 std::optional<Row> number_first(std::string_view line) {
   const std::size_t end = std::min(line.find_first_of(kSeparators), line.size());
-  const std::size_t name = std::min(line.find_first_not_of(kSeparators, end), line.size());
+  std::size_t name = std::min(line.find_first_not_of(kSeparators, end), line.size());
+  for (const std::string_view rest_of_gap : {"- ", "-> ", "> "}) {
+    if (line.substr(name).starts_with(rest_of_gap)) name += rest_of_gap.size();
+  }
   return row_of(line.substr(0, end), line.substr(end, name - end), line.substr(name));
 }
 
@@ -99,36 +103,52 @@ std::vector<std::string> by_number_or_fail(const std::vector<Row>& rows) {
   throw Error("its class numbers do not count from 0 or 1 with each one once");
 }
 
+// The numbers are then what tells the classes apart, as in "1 euro" and "2 euro".
+bool have_one_name(const std::vector<Row>& rows) {
+  return rows.size() > 1 &&
+         std::ranges::adjacent_find(rows, std::not_equal_to(), &Row::name) == rows.end();
+}
+
 // None unless each line has a number beside its name.
-std::optional<std::vector<std::string>> from_table(const std::vector<std::string>& lines,
-                                                   std::optional<Row> (*split)(std::string_view)) {
-  std::vector<Row> rows;
-  for (const std::string& line : lines) {
-    std::optional<Row> row = split(without_empty_cells(line));
-    if (!row) return std::nullopt;
-    rows.push_back(*std::move(row));
-  }
-  if (rows.empty()) return std::nullopt;
-  if (!std::ranges::all_of(rows, &Row::only_spaced)) {
-    // Names such as "7,62" and "12:30" have numbers in them too.
-    const bool counts =
-        std::ranges::all_of(rows, [&](const Row& row) { return row.number <= rows.size(); });
-    if (!counts) return std::nullopt;
+std::optional<std::vector<std::string>> from_table(std::span<const std::string> lines) {
+  for (const auto split : {number_first, number_last}) {
+    std::vector<Row> rows;
+    for (const std::string& line : lines) {
+      std::optional<Row> row = split(without_empty_cells(line));
+      if (!row || row->number > lines.size()) break;  // "12:30" is a name.
+      rows.push_back(*std::move(row));
+    }
+    if (rows.empty() || rows.size() < lines.size()) continue;
+    if (have_one_name(rows)) return std::nullopt;
+    if (std::ranges::all_of(rows, &Row::only_spaced)) return by_number(rows, 0);
     if (std::ranges::all_of(rows, &Row::has_more_cells)) {
       throw Error("it has more than two columns; keep only the class numbers and the names");
     }
     return by_number_or_fail(rows);
   }
-  // With only a space, the number may belong to the name: "1 euro", "2 euro".
-  auto names = by_number(rows, 0);
-  if (names && std::set(names->begin(), names->end()).size() == names->size()) return names;
-  if (by_number(rows, 1) && !std::ranges::is_sorted(rows, {}, &Row::number)) {
-    throw Error(
-        "its lines begin with numbers that are out of order, which may be class numbers or parts "
-        "of "
-        "the names; number them from 0, or put the names in quotes");
-  }
   return std::nullopt;
+}
+
+// For layouts such as "[2] eel" and "cat 2". Joined by a letter or an underscore, or in quotes, a
+// number is part of a name.
+void refuse_numbers_out_of_order(std::span<const std::string> lines) {
+  constexpr std::string_view kDigits = "0123456789";
+  std::vector<Row> rows;
+  for (const std::string& line : lines) {
+    const std::size_t start = line.find_first_of(kDigits);
+    if (start == kNowhere || unquoted(line) != without_empty_cells(line)) return;
+    const std::size_t end = std::min(line.find_first_not_of(kDigits, start), line.size());
+    for (const char beside : {start > 0 ? line[start - 1] : ' ', line[end]}) {
+      if (beside == '_' || std::isalpha(beside, std::locale::classic())) return;
+    }
+    rows.push_back({number_in(line.substr(start, end - start)).value_or(kNowhere),
+                    line.substr(0, start) + line.substr(end)});
+  }
+  if (std::ranges::is_sorted(rows, {}, &Row::number) || have_one_name(rows)) return;
+  if (!by_number(rows, 0) && !by_number(rows, 1)) return;
+  throw Error(
+      "its lines have numbers that are out of order, which may be class numbers or parts of the "
+      "names; write each as '0: name', or put the whole line in quotes");
 }
 
 bool is_heading(std::string_view line) {
@@ -161,12 +181,13 @@ std::vector<std::string> labels_from_lines(std::vector<std::string> lines, std::
   const bool has_gap = !std::all_of(first_blank, lines.end(), is_blank);
   const auto gap = first_blank - lines.begin() + 1;
   std::erase_if(lines, is_blank);
-  if (lines.size() == classes + 1 && is_heading(lines[0]) && !is_heading(lines[1])) {
+  if (lines.size() > 1 && is_heading(lines[0]) && !is_heading(lines[1]) && !from_table(lines) &&
+      (lines.size() == classes + 1 ||
+       (lines.size() > 2 && from_table(std::span(lines).subspan(1))))) {
     lines.erase(lines.begin());
   }
-  for (const auto split : {number_first, number_last}) {
-    if (auto names = from_table(lines, split)) return *std::move(names);
-  }
+  if (auto names = from_table(lines)) return *std::move(names);
+  refuse_numbers_out_of_order(lines);
   if (has_gap) throw Error("line {} is blank; each line must name a class", gap);
   for (std::string& line : lines) line = unquoted(line);
   return lines;

@@ -1,4 +1,7 @@
 // The command line's grammar. Only this file includes CLI11, which is slow to compile.
+#include <malloc.h>
+#include <sys/resource.h>
+
 #include <CLI/CLI.hpp>
 #include <exception>
 #include <map>
@@ -217,6 +220,10 @@ ExitStatus run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   namespace cli = sbcformer::cli;
+  // malloc would reserve 64 MiB of address space for each thread, and leave none for the pictures.
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    mallopt(M_ARENA_MAX, 1);
+  }
   try {
     return static_cast<int>(cli::run(argc, argv));
   } catch (const std::exception& error) {

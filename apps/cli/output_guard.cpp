@@ -4,7 +4,6 @@
 
 #include "apps/cli/eval/report.h"
 #include "runtime/error.h"
-#include "runtime/model/model_limits.h"
 #include "runtime/model/read_only_file.h"
 #include "runtime/model/safetensors.h"
 #include "runtime/model/tensor_names.h"
@@ -16,15 +15,17 @@ namespace fs = std::filesystem;
 
 // A checkpoint is another kind: it holds what a model does not, such as the optimizer's state. Only
 // the header counts, so that a model which was cut off can be written again.
-bool is_model(std::string_view start) {
-  return is_safetensors(start) &&
-         start.find(fmt::format("\"{}\"", kTelltaleTensor)) != std::string_view::npos;
+bool is_model(const ReadOnlyFile& file, std::string_view start) {
+  return is_safetensors(start) && read_safetensors_header(file).find(
+                                      fmt::format("\"{}\"", kTelltaleTensor)) != std::string::npos;
 }
 
 bool may_replace(const fs::path& output, OutputKind kind) try {
+  constexpr std::uint64_t kStartBytes = 4096;
   const ReadOnlyFile file(output);
-  const std::string start = file.read(0, std::min(file.size(), kMaxHeaderBytes));
-  return start.empty() || (kind == OutputKind::kModel ? is_model(start) : is_report_page(start));
+  const std::string start = file.read(0, std::min(file.size(), kStartBytes));
+  return start.empty() ||
+         (kind == OutputKind::kModel ? is_model(file, start) : is_report_page(start));
 } catch (const Error&) {
   return false;
 }

@@ -19,13 +19,17 @@ class StallTimer {
   explicit StallTimer(std::optional<double> seconds) : chosen_(seconds) {}
 
   // Only time spent waiting for the source counts, not time for which it was kept waiting.
-  void count_silence(Duration waited) { silence_ += waited; }
+  void count_silence(Duration waited) {
+    // To oversleep so far, the process must have been suspended, and probably its source too.
+    const bool was_suspended = silence_ + waited > limit() + std::chrono::seconds(1);
+    silence_ = was_suspended ? Duration() : silence_ + waited;
+  }
 
-  void hear_input(std::uint64_t frames_so_far) {
+  // Other bytes may be only a server's signs of life.
+  void hear_frame() {
     // How long a camera takes to start says nothing of its pace.
-    if (frames_ > 0) longest_silence_ = std::max(longest_silence_, silence_);
+    if (frames_++ > 0) longest_silence_ = std::max(longest_silence_, silence_);
     silence_ = {};
-    frames_ = frames_so_far;
   }
 
   [[nodiscard]] std::optional<Duration> left() const {
@@ -37,7 +41,7 @@ class StallTimer {
 
   [[nodiscard]] std::string explanation() const {
     return fmt::format(
-        "timed out: standard input has sent nothing for {:.4g} s; --timeout SECONDS sets the "
+        "timed out: standard input has sent no frame for {:.4g} s; --timeout SECONDS sets the "
         "limit, and 0 waits for ever",
         Seconds(limit()).count());
   }
@@ -49,7 +53,7 @@ class StallTimer {
     using namespace std::chrono_literals;
     constexpr std::uint64_t kFramesThatShowPace = 3;
     if (chosen_) return std::chrono::round<Duration>(Seconds(*chosen_));
-    return std::max<Duration>(10 * longest_silence_, frames_ < kFramesThatShowPace ? 30min : 15s);
+    return std::max<Duration>(10 * longest_silence_, frames_ < kFramesThatShowPace ? 90s : 15s);
   }
 
   std::optional<double> chosen_;

@@ -61,7 +61,7 @@ class Stream {
       if (wants_input) stall_.count_silence(Clock::now() - before);
       if (events.work_done) finish_work();
       if (events.input) read_input();
-      if (wants_input && !events.input && stall_.has_run_out()) {
+      if (wants_input && !ended_ && stall_.has_run_out()) {
         counts_.stall = stall_.explanation();
         end_input();
       }
@@ -95,7 +95,6 @@ class Stream {
     if (count < 0) throw unreadable();
     if (count == 0) return end_input();
     reader_.feed(std::span(chunk_).first(count));
-    stall_.hear_input(frames_);
   }
 
   void end_input() {
@@ -104,6 +103,7 @@ class Stream {
   }
 
   void arrive(Bytes bytes, std::string_view damage) {
+    stall_.hear_frame();
     const std::uint64_t index = frames_++;
     const Clock::time_point now = Clock::now();
     if (index == 0) first_arrival_ = now;

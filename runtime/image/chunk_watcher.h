@@ -26,14 +26,16 @@ class ChunkWatcher {
   }
 
  private:
-  static constexpr std::size_t kLongestLine = 12;
+  static constexpr std::size_t kLongestLine = 64;
   static constexpr std::string_view kLineEnd = "\r\n";
 
   bool end_line() {
     std::uint32_t size = 0;
     const char* end = line_.data() + line_.size();
     const auto [rest, error] = std::from_chars(line_.c_str(), end, size, 16);
-    const bool is_size = error == std::errc() && std::string_view(rest, end) == kLineEnd;
+    const std::string_view after(rest, end);  // Extensions may follow the size.
+    const bool is_size = error == std::errc() && after.ends_with(kLineEnd) &&
+                         (after == kLineEnd || after.starts_with(';') || after.starts_with(' '));
     const bool expected = is_size && position_ - line_.size() == next_chunk_;
     if (is_size) next_chunk_ = position_ + size + kLineEnd.size();
     line_.clear();

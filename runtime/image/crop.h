@@ -23,7 +23,7 @@ void crop_pixels(const Pixels& pixels, Crop& crop);
 
 // Writes the kInputSize floats that Context::run takes.
 void normalize(const Crop& crop, std::span<float> input);
-// Throws Error for NaN, infinity, and pixels that still run from 0 to 255 or to 1.
+// Throws Error for NaN, infinity, and pixels that are still bytes or only divided by 255.
 void check_normalized(std::span<const float> input);
 
 }  // namespace sbcformer

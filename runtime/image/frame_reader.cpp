@@ -32,12 +32,9 @@ bool shows_the_same(Bytes photo, Bytes preview) try {
   crop_encoded(photo, *crop);
   const Sketch wanted(*crop);
   crop_encoded(preview, *crop);
-  Sketch found(*crop);
-  for (int turn = 0; turn < 8; ++turn) {
-    if (wanted.likeness(found) > kSameScene) return true;
-    found = turn % 2 == 0 ? found.mirrored() : found.transposed();
-  }
-  return false;
+  return std::ranges::any_of(Sketch(*crop).views(), [&](const Sketch& view) {
+    return wanted.likeness(view) > kSameScene;
+  });
 } catch (const Error&) {
   return false;
 }
@@ -72,7 +69,8 @@ void FrameReader::take(const Piece& piece) {
 
 void FrameReader::lose(const Piece& piece, std::string_view damage) {
   doubtful_.emplace_back(damage);
-  const bool may_be_trailer = frames_ == 1 && (piece.follows_junk || doubtful_.size() > 1);
+  const bool may_be_trailer = frames_ == 1 && (piece.follows_junk || doubtful_.size() > 1) &&
+                              jpeg_size(piece.bytes) != last_size_;
   if (!may_be_trailer || doubtful_.size() > kMostDoubtful) report_doubtful();
 }
 
@@ -81,10 +79,13 @@ void FrameReader::report_doubtful() {
 }
 
 // A camera's next frame has the same size, and another photo has its own EXIF block or its own
-// subject. A second picture of the new size means that the camera has switched to it.
+// subject. A second picture of the new size means that the camera has switched to it. Past the
+// first picture, only photos have attachments, and a stream's frames do not.
 bool FrameReader::is_attached(const Piece& piece, Size size) const {
   if (!last_size_ || size == last_size_ || size == attachment_size_) return false;
-  if (pixels_in(size) >= std::max(pixels_in(*last_size_), pixels_in(kThumbnail))) return false;
+  if (frames_ > 1 && !has_exif(last_frame_)) return false;
+  if (pixels_in(size) > std::max(pixels_in(*last_size_) / 2, pixels_in(kThumbnail))) return false;
+  if (!piece.follows_junk && pixels_in(size) > pixels_in(*last_size_) / 2) return false;
   if (piece.follows_junk && !has_exif(piece.bytes)) return true;
   return shows_the_same(last_frame_, piece.bytes);
 }

@@ -25,8 +25,8 @@ class FrameReader {
   void finish() { splitter_.finish(); }
   [[nodiscard]] std::string_view container() const { return splitter_.container(); }
 
-  // How many pictures were passed over as parts of the photo before them.
-  [[nodiscard]] std::uint64_t attachments() const { return attachments_; }
+  // How many pictures, or remains of them, were passed over as parts of the photo before them.
+  [[nodiscard]] std::uint64_t attachments() const { return attachments_ + doubtful_.size(); }
 
  private:
   void take(const Piece& piece);

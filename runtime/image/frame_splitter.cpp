@@ -125,11 +125,6 @@ bool FrameSplitter::find_frame() {
   if (next.size() < kLookAhead && !finished_) return false;
   if (next.empty()) return false;
 
-  const bool starts_twice = next.starts_with("\xff\xd8\xff\xd8");
-  if (starts_twice) {
-    skip(2);
-    return true;
-  }
   if (next.starts_with(kJpegStart) && (next.size() == 3 || byte_at(next, 3) >= kFirstCode)) {
     state_ = State::kInFrame;
     at_ = 2;
@@ -154,7 +149,11 @@ bool FrameSplitter::read_marker(std::string_view frame) {
   at_ = std::min(frame.find(kMarker, at_), frame.size());
   if (frame.size() < at_ + 2) return false;
   const int code = byte_at(frame, at_ + 1);
-  if (code == kStartOfImage) {
+  if (code == kStartOfImage && !has_tables_) {
+    skip(at_);  // Some cameras begin each frame twice.
+    index_.clear();
+    state_ = State::kBetweenFrames;
+  } else if (code == kStartOfImage) {
     cut_short(frame);
   } else if (code == kEndOfImage) {
     at_ += 2;
@@ -166,6 +165,7 @@ bool FrameSplitter::read_marker(std::string_view frame) {
     if (frame.size() < at_ + 4) return false;
     segment_ = at_;
     at_ += 2 + (byte_at(frame, at_ + 2) << 8 | byte_at(frame, at_ + 3));
+    has_tables_ |= code < kJfif;
     scanning_ |= code == kStartOfScan;
     state_ = State::kAfterSegment;
   }
@@ -176,10 +176,9 @@ bool FrameSplitter::check_segment(std::string_view frame) {
   if (frame.size() < at_ + 2) return false;
   const bool marker_follows = frame[at_] == kMarker && byte_at(frame, at_ + 1) >= kFirstCode;
   if (!marker_follows && recover_from_segment(frame.substr(0, at_ + 2))) return true;
-  constexpr std::string_view kIndexName = "MPF\0"sv;
   const std::string_view segment = frame.substr(segment_, at_ - segment_);
-  if (segment.size() > 4 && segment.substr(4).starts_with(kIndexName)) {
-    index_ = segment.substr(4 + kIndexName.size());
+  if (segment.size() > 4 && segment.substr(4).starts_with(kPictureIndex)) {
+    index_ = segment.substr(4 + kPictureIndex.size());
   }
   state_ = State::kInFrame;
   return true;
@@ -235,6 +234,7 @@ void FrameSplitter::leave_frame(bool lost) {
   start_ += at_;
   skipped_ = 0;
   clutter_ = 0;
+  has_tables_ = false;
   scanning_ = false;
   loss_reported_ = lost;
   index_.clear();

@@ -17,6 +17,8 @@
 namespace sbcformer {
 
 inline constexpr std::string_view kJpegStart = "\xff\xd8\xff";
+// Begins the segment in which a photo lists the pictures after it.
+inline constexpr std::string_view kPictureIndex{"MPF\0", 4};
 
 // A frame has bytes, and a lost one has damage. One that lacks its end marker has both, since only
 // decoding tells which it is.
@@ -71,6 +73,7 @@ class FrameSplitter {
   std::size_t segment_ = 0;    // In the frame: the last segment's marker.
   std::size_t skipped_ = 0;    // Since the last frame.
   std::size_t clutter_ = 0;    // In those bytes, as clutter_of counts it.
+  bool has_tables_ = false;    // Whether the frame has more than metadata so far.
   bool scanning_ = false;      // Whether the frame's pixel data has begun.
   bool loss_reported_ = true;  // Joining a stream in the middle of a frame is no loss.
   std::string_view container_;

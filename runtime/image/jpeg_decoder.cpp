@@ -6,6 +6,7 @@
 #include <memory>
 #include <new>
 #include <optional>
+#include <utility>
 #include <vector>
 
 // These need <cstdio> before them, and jerror.h needs the configuration that jpeglib.h brings.
@@ -54,15 +55,19 @@ Bytes trimmed(Bytes encoded) {
                        kOwnPaddingBytes);
 }
 
-// A photo's previews and depth maps have another size, or follow the camera's own data.
+// A photo lists what follows it, or that has another size, or lies among the camera's own data.
 void refuse_motion_jpeg(Bytes encoded) {
   constexpr std::size_t kPieceBytes = 1 << 16;
-  std::optional<Size> first;
+  if (as_text(encoded).substr(0, 2 * kPieceBytes).find(kPictureIndex) != std::string_view::npos)
+    return;
+  std::optional<Size> last;
+  int repeated = 0;
   bool repeats = false;
   FrameSplitter splitter([&](const Piece& piece) {
     const std::optional<Size> size = jpeg_size(piece.bytes);
-    repeats |= first && size == first && !piece.follows_junk;
-    if (!first) first = size;
+    if (!size) return;
+    repeated = size == std::exchange(last, size) ? repeated + 1 : 0;
+    repeats |= repeated > (piece.follows_junk ? 1 : 0);
   });
   try {
     for (std::size_t at = 0; at < encoded.size() && !repeats; at += kPieceBytes) {
@@ -148,16 +153,18 @@ class Decompressor {
     return warns_of_lost_pixels(errors_.msg_code);
   }
 
-  // They end where the source stands.
+  // They end where the source stands. Padding, which repeats, does not count.
   bool are_stray_bytes_fatal() {
     const Bytes before = ran_out_ ? encoded_ : Bytes(encoded_.data(), state_.src->next_input_byte);
     const std::size_t count = std::min<std::size_t>(errors_.msg_parm.i[0], before.size());
     if (count <= kHarmlessStrayBytes) return false;
     const Bytes stray = before.last(count);
-    for (std::size_t i = 1; i < count; ++i) stray_bytes_ += stray[i] != stray[i - 1] ? 1 : 0;
+    for (std::size_t i = 2; i < count; ++i) stray_bytes_ += stray[i] != stray[i - 2] ? 1 : 0;
     constexpr std::size_t kReadAhead = 16;
-    const bool decoded_padding = final_run(before) > count + kReadAhead + kOwnPaddingBytes;
-    return stray_bytes_ > kMostStrayBytes || decoded_padding;
+    const bool decoded_padding =
+        final_run(before.first(before.size() - count + 1)) > kReadAhead + kOwnPaddingBytes;
+    return decoded_padding ||
+           stray_bytes_ > std::clamp(encoded_.size() / 64, kMostStrayBytes / 4, kMostStrayBytes);
   }
 
   Error failure() {

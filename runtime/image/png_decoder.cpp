@@ -7,6 +7,7 @@
 #include <csetjmp>
 #include <cstdint>
 #include <cstring>
+#include <deque>
 #include <new>
 #include <optional>
 #include <string_view>
@@ -22,8 +23,7 @@ namespace {
 
 constexpr int kPngSignatureBytes = 8;
 constexpr int kChunkTypeBytes = 4;
-// libpng inflates whatever follows the last row, and a byte can become a thousand.
-constexpr std::size_t kMostAfterLastRow = 1 << 16;
+constexpr std::string_view kEnd("\0\0\0\0IEND", 8);
 
 struct Chunk {
   std::string_view type;
@@ -41,35 +41,46 @@ Chunk read_chunk(ByteReader& png) {
 
 // Whether the end chunk is next, or only a part of it, or padding in its place.
 bool is_at_end(Bytes rest) {
-  constexpr std::string_view kEnd("\0\0\0\0IEND", 8);
   const std::string_view next = as_text(rest).substr(0, kEnd.size());
-  return kEnd.starts_with(next) || next.find_first_not_of('\0') == std::string_view::npos ||
-         next.find_first_not_of('\xff') == std::string_view::npos;
+  return next.size() < kEnd.size() || next == kEnd ||
+         next.find_first_not_of(next[0]) == std::string_view::npos;
 }
 
-// Checks every chunk, since libpng is asked only for the pixels. Returns the EXIF block.
-Bytes check_chunks(Bytes encoded) {
-  ByteReader png(encoded, "PNG");
-  png.take(kPngSignatureBytes);
+struct PngParts {
+  std::deque<Bytes> for_pixels;  // All that libpng gets to see.
   Bytes exif;
+};
+
+PngParts checked_parts(Bytes encoded) {
+  ByteReader png(encoded, "PNG");
+  PngParts parts{{png.take(kPngSignatureBytes)}};
   while (!is_at_end(png.rest())) {
+    const std::uint8_t* start = png.rest().data();
     const Chunk chunk = read_chunk(png);
     if (chunk.type == "IEND") break;
-    if (chunk.type == "eXIf") exif = chunk.contents;
+    if (chunk.type == "eXIf") parts.exif = chunk.contents;
+    if (chunk.type == "CgBI") throw Error("Apple's own kind of PNG is not supported; convert it");
     if (chunk.type == "IHDR") {
       ByteReader header(chunk.contents, "PNG's header");
       const std::uint32_t width = header.big_endian(4);
       check_image_size(width, header.big_endian(4));
     }
+    if (chunk.type != "IHDR" && chunk.type != "PLTE" && chunk.type != "IDAT") continue;
+    if (Bytes& last = parts.for_pixels.back(); last.data() + last.size() == start) {
+      last = {last.data(), png.rest().data()};
+    } else {
+      parts.for_pixels.emplace_back(start, png.rest().data());
+    }
   }
-  return exif;
+  if (as_text(png.rest()).starts_with(kEnd)) parts.for_pixels.push_back(as_bytes(kEnd));
+  return parts;
 }
 
 // Owns libpng's state, and turns its failures into exceptions, as the JPEG decoder does.
 class PngReader {
  public:
-  explicit PngReader(Bytes encoded)
-      : rest_(encoded),
+  explicit PngReader(std::deque<Bytes> parts)
+      : rest_(std::move(parts)),
         png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, leave,
                                     [](png_structp, png_const_charp) {})),
         info_(png_create_info_struct(png_)) {
@@ -83,16 +94,29 @@ class PngReader {
   PngReader(const PngReader&) = delete;
   PngReader& operator=(const PngReader&) = delete;
 
+  // Nothing that goes wrong after the last pixel matters.
   template <typename Calls>
   void call(const Calls& calls) {
     errno = 0;
-    if (setjmp(exit_) != 0) fail();  // NOLINT(cert-err52-cpp)
-    calls(png_, info_);
+    if (setjmp(exit_) == 0) {  // NOLINT(cert-err52-cpp)
+      calls(png_, info_);
+    } else if (!has_every_pixel()) {
+      if (errno == ENOMEM) throw std::bad_alloc();
+      throw message_[0] == '\0' ? ends_early("PNG") : damaged("PNG", message_.data());
+    }
   }
 
-  void allow_only(std::size_t bytes) {
-    has_surplus_ = bytes < rest_.size();
-    if (has_surplus_) rest_ = rest_.first(bytes);
+  [[nodiscard]] bool has_every_pixel() const {
+    const std::uint32_t height = png_get_image_height(png_, info_);
+    return png_get_interlace_type(png_, info_) == PNG_INTERLACE_NONE
+               ? height > 0 && png_get_current_row_number(png_) >= height
+               : png_get_current_pass_number(png_) >= PNG_INTERLACE_ADAM7_PASSES;
+  }
+
+  [[nodiscard]] std::size_t unread_bytes() const {
+    std::size_t count = 0;
+    for (const Bytes part : rest_) count += part.size();
+    return count;
   }
 
  private:
@@ -104,19 +128,16 @@ class PngReader {
 
   static void supply(png_structp png, png_bytep to, std::size_t count) {
     auto& self = *static_cast<PngReader*>(png_get_io_ptr(png));
-    if (count > self.rest_.size()) leave(png, "");
-    std::memcpy(to, self.rest_.data(), count);
-    self.rest_ = self.rest_.subspan(count);
+    // libpng would inflate whatever follows the last row, where a byte can become a thousand.
+    if (self.has_every_pixel() || self.rest_.empty()) leave(png, "");
+    Bytes& part = self.rest_.front();  // No read crosses the end of a chunk.
+    if (count > part.size()) leave(png, "");
+    std::memcpy(to, part.data(), count);
+    part = part.subspan(count);
+    if (part.empty()) self.rest_.pop_front();
   }
 
-  [[noreturn]] void fail() const {
-    if (errno == ENOMEM) throw std::bad_alloc();
-    if (message_[0] != '\0') throw damaged("PNG", message_.data());
-    throw has_surplus_ ? damaged("PNG", "far more data than its pixels need") : ends_early("PNG");
-  }
-
-  Bytes rest_;
-  bool has_surplus_ = false;
+  std::deque<Bytes> rest_;
   std::array<char, 128> message_{};
   std::jmp_buf exit_{};
   png_structp png_;
@@ -125,11 +146,12 @@ class PngReader {
 
 class PngDecoder final : public Decoder {
  public:
-  explicit PngDecoder(Bytes encoded) : exif_(check_chunks(encoded)), reader_(encoded) {
+  explicit PngDecoder(PngParts parts) : exif_(parts.exif), reader_(std::move(parts.for_pixels)) {
     reader_.call([&](png_structp png, png_infop info) {
       png_set_user_limits(png, kMaxImageSide, kMaxImageSide);
       png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
-      png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+      png_set_option(png, PNG_MAXIMUM_INFLATE_WINDOW,
+                     PNG_OPTION_ON);  // Some writers understate it.
       png_read_info(png, info);
       size_ = {static_cast<int>(png_get_image_width(png, info)),
                static_cast<int>(png_get_image_height(png, info))};
@@ -173,6 +195,10 @@ class PngDecoder final : public Decoder {
 
   void finish() override {
     while (next_row_ < size_.height) take_row();
+    constexpr std::size_t kClosingBytes = 256;
+    if (reader_.unread_bytes() > kClosingBytes + pixels_in(size_)) {
+      throw damaged("PNG", "far more data than its pixels need");
+    }
     if (sample_bytes_ == 2) range_.check();
   }
 
@@ -186,10 +212,6 @@ class PngDecoder final : public Decoder {
   }
 
   const std::uint8_t* take_row() {
-    // An interlaced picture's data may end a row sooner.
-    if (next_row_ == std::max(size_.height - 2, 0)) {
-      reader_.allow_only(3 * row_bytes() + kMostAfterLastRow);
-    }
     const std::uint8_t* row = decode_row(next_row_++);
     if (sample_bytes_ == 2) range_.add({row, row_bytes()});
     return row;
@@ -210,7 +232,7 @@ class PngDecoder final : public Decoder {
 }  // namespace
 
 std::unique_ptr<Decoder> open_png(Bytes encoded) {
-  return std::make_unique<PngDecoder>(encoded);
+  return std::make_unique<PngDecoder>(checked_parts(encoded));
 }
 
 }  // namespace sbcformer

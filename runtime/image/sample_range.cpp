@@ -6,9 +6,11 @@ namespace sbcformer {
 
 void SampleRange::add(Bytes pixels) {
   for (std::size_t pixel = 0; pixel < pixels.size(); pixel += 8) {
-    for (std::size_t at = pixel; at < pixel + 6; at += 2, ++count_) {
+    for (std::size_t at = pixel; at < pixel + 6; at += 2) {
       const int high = pixels[at];
       const int low = pixels[at + 1];
+      if (high == low && (high == 0 || high == 0xff)) continue;  // Margins and stamped text.
+      ++count_;
       ++high_bytes_[high];
       least_ = std::min(least_, high << 8 | low);
       most_ = std::max(most_, high << 8 | low);
@@ -22,7 +24,7 @@ void SampleRange::check() const {
   constexpr int kFewestLevels = 32;
   if (only_eight_bits_ || least_ == most_) return;
   // A sensor has a few dead and hot pixels.
-  const std::uint64_t outliers = count_ / 1000;
+  const std::uint64_t outliers = count_ / 100;
   int darkest = 0;
   int brightest = 255;
   for (std::uint64_t seen = 0; (seen += high_bytes_[darkest]) <= outliers;) ++darkest;

@@ -5,6 +5,15 @@
 #include <numeric>
 
 namespace sbcformer {
+namespace {
+
+template <int kMargin, typename Values>
+int product(const Values& a, const Values& b, int offset) {
+  return std::inner_product(a.begin() + kMargin, a.end() - kMargin, b.begin() + kMargin + offset,
+                            0);
+}
+
+}  // namespace
 
 Sketch::Sketch(const Crop& crop) {
   constexpr int kCell = kInputSide / kSide;
@@ -41,54 +50,68 @@ Sketch Sketch::transposed() const {
   return result;
 }
 
+std::vector<Sketch> Sketch::views() const {
+  std::vector<Sketch> all{*this};
+  while (all.size() < 8)
+    all.push_back(all.size() % 2 == 1 ? all.back().mirrored() : all.back().transposed());
+  return all;
+}
+
 void Sketch::draw_outline() {
   constexpr int kHalf = kSide / 2;
   std::array<std::array<int, kHalf>, kHalf> grey{};
   for (int at = 0; at < kSide * kRow; ++at) grey[at / kRow / 2][at % kRow / 6] += cells_[at];
-  auto* edge = outline_.data();
-  for (int a = 0; a < kHalf; ++a) {
-    for (int b = 1; b < kHalf; ++b) {
-      *edge++ = grey[a][b] - grey[a][b - 1];
-      *edge++ = grey[b][a] - grey[b - 1][a];
+  for (int y = 1; y < kHalf; ++y) {
+    std::int16_t* across = &outline_[kOutlineMargin + (y - 1) * kHalf];
+    for (int x = 1; x < kHalf; ++x, ++across) {
+      across[0] = grey[y][x] - grey[y][x - 1];
+      across[kHalf * kHalf] = grey[y][x] - grey[y - 1][x];
     }
   }
-  const double scale = 127 / std::sqrt(std::max(rough_likeness(*this), 1));
-  for (std::int16_t& value : outline_) value = std::lround(value * scale);
+  const float scale = 1 / std::sqrt(std::max(rough_likeness(*this), 1e-3F));
+  for (std::int16_t& value : outline_) value = static_cast<std::int16_t>(value * scale);
 }
 
-int Sketch::rough_likeness(const Sketch& other) const {
-  return std::inner_product(outline_.begin(), outline_.end(), other.outline_.begin(), 0);
+float Sketch::rough_likeness(const Sketch& other, int most_shift) const {
+  constexpr float kLength = 1000;
+  int best = 0;
+  for (int down = -most_shift; down <= most_shift; ++down) {
+    for (int across = -most_shift; across <= most_shift; ++across) {
+      best = std::max(best,
+                      product<kOutlineMargin>(outline_, other.outline_, down * kSide / 2 + across));
+    }
+  }
+  return static_cast<float>(best) * (1 / (kLength * kLength));
+}
+
+Sketch::Edges Sketch::edges() const {
+  Edges result{};
+  for (int y = 0; y < kInner; ++y) {
+    const std::uint8_t* cell = &cells_[(y + 1) * kRow + 3];
+    std::int16_t* across = &result[kMargin + y * kPitch];
+    for (int at = 0; at < 3 * kInner; ++at) {
+      across[at] = cell[at + 3] - cell[at - 3];
+      across[kMap + at] = cell[at + kRow] - cell[at - kRow];
+    }
+  }
+  return result;
 }
 
 float Sketch::likeness(const Sketch& other) const {
-  // An edge is the difference of a cell's two neighbours, across or down.
-  const auto correlation = [&](int down, int across) {
-    const int first = 3 * (1 + std::max(-across, 0));
-    const int last = 3 * (kSide - 1 - std::max(across, 0));
-    int both = 0;
-    int own = 0;
-    int others = 0;
-    for (int y = 1 + std::max(-down, 0); y < kSide - 1 - std::max(down, 0); ++y) {
-      const std::uint8_t* a = &cells_[y * kRow];
-      const std::uint8_t* b = other.cells_.data() + (y + down) * kRow;
-      for (const int step : {3, kRow}) {
-        for (int at = first; at < last; ++at) {
-          const auto edge_a = static_cast<std::int16_t>(a[at + step] - a[at - step]);
-          const auto edge_b =
-              static_cast<std::int16_t>(b[at + 3 * across + step] - b[at + 3 * across - step]);
-          both += edge_a * edge_b;
-          own += edge_a * edge_a;
-          others += edge_b * edge_b;
-        }
-      }
+  const Edges own = edges();
+  const Edges others = other.edges();
+  const double lengths = std::sqrt(
+      std::max(1.0 * product<kMargin>(own, own, 0) * product<kMargin>(others, others, 0), 1.0));
+  double best = 0;
+  for (int down = -kMostShift; down <= kMostShift; ++down) {
+    for (int across = -kMostShift; across <= kMostShift; ++across) {
+      // The root makes up for only part of what a shift loses, since a small overlap proves less.
+      const double overlap = (kInner - std::abs(down)) * (kInner - std::abs(across));
+      const double found = product<kMargin>(own, others, down * kPitch + 3 * across);
+      best = std::max(best, found * kInner / std::sqrt(overlap));
     }
-    return static_cast<float>(both / std::sqrt(std::max(1.0 * own * others, 1.0)));
-  };
-  float best = 0;
-  for (const int down : {-1, 0, 1}) {
-    for (const int across : {-1, 0, 1}) best = std::max(best, correlation(down, across));
   }
-  return best;
+  return static_cast<float>(std::min(best / lengths, 1.0));
 }
 
 }  // namespace sbcformer

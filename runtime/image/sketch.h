@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "runtime/image/crop.h"
 
@@ -16,23 +17,36 @@ class Sketch {
  public:
   explicit Sketch(const Crop& crop);
 
-  [[nodiscard]] Sketch mirrored() const;
-  [[nodiscard]] Sketch transposed() const;
+  // Itself, and its seven mirror images and quarter turns.
+  [[nodiscard]] std::vector<Sketch> views() const;
 
-  // A correlation, at the best shift of up to a cell. Zero if either picture is flat.
+  // A correlation, at the best shift of up to a fifth of the side. Zero if either picture is flat.
   [[nodiscard]] float likeness(const Sketch& other) const;
-  // Rises with that, in a thousandth of the time. It is for picking candidates.
-  [[nodiscard]] int rough_likeness(const Sketch& other) const;
+  // The same from 8x8 grey cells, shifted by up to 0 or 1 of them: quick enough to pick candidates.
+  [[nodiscard]] float rough_likeness(const Sketch& other, int most_shift = 0) const;
 
  private:
   static constexpr int kSide = 16;
   static constexpr int kRow = kSide * 3;
 
+  static constexpr int kMostShift = 3;
+  // The differences of each inner cell's two neighbours, across and then down. Zeros follow each
+  // row and lie around each map, so that a shift is an offset.
+  static constexpr int kInner = kSide - 2;
+  static constexpr int kPitch = (kInner + kMostShift) * 3;
+  static constexpr int kMargin = kMostShift * (kPitch + 3);
+  static constexpr int kMap = kInner * kPitch + kMargin;
+  using Edges = std::array<std::int16_t, kMargin + 2 * kMap>;
+
+  [[nodiscard]] Sketch mirrored() const;
+  [[nodiscard]] Sketch transposed() const;
+  [[nodiscard]] Edges edges() const;
   void draw_outline();
 
   std::array<std::uint8_t, std::size_t{kSide} * kRow> cells_{};
-  // The grey edges between 8x8 cells, scaled to a length of 127.
-  std::array<std::int16_t, std::size_t{2} * 8 * 7> outline_{};
+  // The grey edges between 8x8 cells, laid out likewise and scaled to one length.
+  static constexpr int kOutlineMargin = 9;
+  std::array<std::int16_t, 128 + 2 * kOutlineMargin> outline_{};
 };
 
 }  // namespace sbcformer

@@ -45,14 +45,16 @@ class TensorSearch {
  public:
   explicit TensorSearch(const Pickle& pickle) : closed_(pickle.size()) { visit(pickle.root(), 0); }
 
-  std::unordered_map<std::string, const PickleValue*> found;
+  FoundTensors found;
 
  private:
   // A shared module is visited under each of its names, but anything without tensors only once.
   void visit(const PickleValue& value, int depth) {
     if (value.kind == Kind::kObject && value.text.starts_with("_rebuild_")) {
       check_tensor_count(++tensors_);
-      if (!path_.empty()) found[path_.substr(1)] = &value;
+      if (path_.empty()) return;
+      found.values[path_.substr(1)] = &value;
+      found.holders[path_.substr(1)] = holder_->index;
       return;
     }
     const PickleValue* attributes = attributes_of(value);
@@ -67,6 +69,10 @@ class TensorSearch {
 
     const std::size_t tensors_before = tensors_;
     closed_[value.index] = true;
+    // A module holds all that lies in it. A state dict is an object too, but one with items.
+    const PickleValue* const outer = holder_;
+    const bool in_module = outer != nullptr && outer->kind == Kind::kObject && outer->items.empty();
+    if (!in_module) holder_ = &value;
     if (value.kind == Kind::kSequence) {
       for (std::size_t i = 0; i < value.items.size(); ++i) {
         visit_child(std::to_string(i), *value.items[i], depth);
@@ -79,6 +85,7 @@ class TensorSearch {
       }
     }
     if (attributes != nullptr) visit(*attributes, depth + 1);
+    holder_ = outer;
     closed_[value.index] = tensors_ == tensors_before;
   }
 
@@ -91,6 +98,7 @@ class TensorSearch {
   }
 
   std::vector<bool> closed_;
+  const PickleValue* holder_ = nullptr;
   std::string path_;
   std::size_t tensors_ = 0;
   std::size_t steps_ = 0;
@@ -171,7 +179,7 @@ void lay_out(StoredTensor& tensor, std::uint64_t first, Shape strides) {
 
 }  // namespace
 
-std::unordered_map<std::string, const PickleValue*> find_pickled_tensors(const Pickle& pickle) {
+FoundTensors find_pickled_tensors(const Pickle& pickle) {
   return TensorSearch(pickle).found;
 }
 

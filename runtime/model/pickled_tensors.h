@@ -7,12 +7,18 @@
 
 #include "runtime/model/pickle.h"
 #include "runtime/model/stored_tensors.h"
+#include "runtime/model/tensor_names.h"
 
 namespace sbcformer {
 
+struct FoundTensors {
+  std::unordered_map<std::string, const PickleValue*> values;
+  Holders holders;
+};
+
 // A name is the keys and attributes that lead to a tensor, joined by dots, so that a module's
 // tensors are named as in its state dict. Throws Error.
-std::unordered_map<std::string, const PickleValue*> find_pickled_tensors(const Pickle& pickle);
+FoundTensors find_pickled_tensors(const Pickle& pickle);
 
 struct PickledTensor {
   StoredTensor stored;  // Its offset is within the storage.

@@ -50,37 +50,67 @@ std::vector<float> numbers_of(const PickleValue& value) {
   return numbers;
 }
 
-void check_option(std::string_view name, const PickleValue& value) {
+std::string lower_case(std::string_view text) {
+  constexpr std::size_t kLongestWord = 64;
+  std::string word(text.substr(0, kLongestWord));
+  for (char& letter : word) letter += letter >= 'A' && letter <= 'Z' ? 'a' - 'A' : 0;
+  return word;
+}
+
+bool names_statistics(std::string_view name) {
+  const std::size_t cut = name.rfind('_') + 1;
+  return is_among(name.substr(cut), {"mean", "std"}) &&
+         is_among(name.substr(0, cut),
+                  {"", "data_", "image_", "img_", "input_", "norm_", "pixel_"});
+}
+
+// With `crops_to_input`, another size is the one before the crop.
+void check_option(const std::string& name, const PickleValue& value, bool crops_to_input) {
   // The authors' loader gives these two their own statistics, and does not crop them.
-  if (name == "data_set" && is_among(value.text, {"CIFAR10", "CIFAR100"})) {
+  if (name == "data_set" && is_among(lower_case(value.text), {"cifar10", "cifar100"})) {
     throw unsupported(name, value.text);
   }
   const std::vector<float> numbers = numbers_of(value);
   if (numbers.empty()) return;
-  if (is_among(name, {"mean", "std", "img_mean", "img_std", "norm_mean", "norm_std"})) {
-    check_statistics(name, numbers);
-  }
+  // A single number of that name may be the mean of anything.
+  if (names_statistics(name) && value.kind == Kind::kSequence) check_statistics(name, numbers);
   // timm's input_size begins with the channels.
   const auto sides = std::span(numbers).last(std::min<std::size_t>(numbers.size(), 2));
-  const bool other_size = is_among(name, {"input_size", "img_size", "image_size", "crop_size"}) &&
-                          std::ranges::count(sides, kInputSide) != std::ssize(sides);
-  const bool other_crop = name == "crop_pct" && std::floor(kInputSide / numbers[0]) != kResizedSide;
+  const auto is_ours = [&](float side) {
+    return side == kInputSide || (crops_to_input && side == kResizedSide);
+  };
+  const bool other_size =
+      is_among(name, {"crop_size", "image_size", "img_size", "input_size", "resolution"}) &&
+      !std::ranges::all_of(sides, is_ours);
+  const bool other_crop = is_among(name, {"crop_pct", "eval_crop_ratio"}) &&
+                          std::floor(kInputSide / numbers[0]) != kResizedSide;
   const bool other_statistics = name == "imagenet_default_mean_and_std" && numbers[0] == 0;
   if (other_size || other_crop || other_statistics) {
     throw unsupported(name, fmt::to_string(fmt::join(numbers, ", ")));
   }
 }
 
+void check_table(const PickleValue& table, int& tables_left) {
+  if (--tables_left < 0) return;
+  bool crops_to_input = false;
+  for_each_entry(table, [&](std::string_view key, const PickleValue& value) {
+    crops_to_input |= key == "crop_size" && value.integer == kInputSide;
+  });
+  for_each_entry(table, [&](std::string_view key, const PickleValue& value) {
+    const std::string name = lower_case(key);
+    check_option(name, value, crops_to_input);
+    if (is_among(name, {"args", "cfg", "config", "data", "data_config", "dataset", "hparams",
+                        "hyper_parameters", "opt"})) {
+      check_table(value, tables_left);
+    }
+  });
+}
+
 }  // namespace
 
 void check_preprocessing(const Pickle& checkpoint) {
-  constexpr int kMostTables = 8;  // A damaged file could name a large one over and over.
-  int tables = 0;
-  for_each_entry(checkpoint.root(), [&](std::string_view key, const PickleValue& value) {
-    check_option(key, value);
-    if (!is_among(key, {"args", "cfg", "config", "hparams", "hyper_parameters", "opt"})) return;
-    if (++tables <= kMostTables) for_each_entry(value, check_option);
-  });
+  int tables_left = 10;  // A damaged file could name a large one over and over.
+  check_table(checkpoint.root(), tables_left);
 }
 
 void check_statistics(std::string_view name, std::span<const float> values) {

@@ -125,7 +125,9 @@ std::vector<std::string> parse_labels(const json& metadata) {
   return unnamed ? std::vector<std::string>() : names;
 }
 
-std::string read_header_text(const ReadOnlyFile& file) {
+}  // namespace
+
+std::string read_safetensors_header(const ReadOnlyFile& file) {
   std::uint64_t length = 0;
   file.read(0, std::as_writable_bytes(std::span(&length, 1)));
   if (length > kMaxHeaderBytes) {
@@ -134,15 +136,13 @@ std::string read_header_text(const ReadOnlyFile& file) {
   return file.read(kLengthFieldBytes, length);
 }
 
-}  // namespace
-
 // The header's length is far below 2^32, and the format makes the header begin with a brace.
 bool is_safetensors(std::string_view start) {
   return start.size() > kLengthFieldBytes && start.substr(4, 5) == std::string_view("\0\0\0\0{", 5);
 }
 
 ModelContents read_safetensors(const ReadOnlyFile& file) {
-  const std::string text = read_header_text(file);
+  const std::string text = read_safetensors_header(file);
   const json entries = parse_json(text);
   if (!entries.is_object()) throw Error("the header is damaged: it is not a JSON object");
   check_format_version(entries);

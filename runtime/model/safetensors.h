@@ -15,6 +15,9 @@ inline constexpr const char* kUnnamedKey = "unnamed_classes";
 
 bool is_safetensors(std::string_view start);
 
+// Its JSON, unparsed. Throws Error.
+std::string read_safetensors_header(const ReadOnlyFile& file);
+
 // Reads and checks the header. Every tensor of the result lies within the file. Throws Error.
 ModelContents read_safetensors(const ReadOnlyFile& file);
 

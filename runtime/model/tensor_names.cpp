@@ -30,9 +30,11 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 2> kAliases{
 // Where training scripts put the network, in order of preference.
 constexpr std::array<std::string_view, 4> kUsualKeys{"", "model", "state_dict", "model_state_dict"};
 
-// Starts of the names of what training keeps beside a network, and does not predict with.
-constexpr std::array<std::string_view, 8> kTrainingState{
-    "criterion", "discriminator", "loss", "lr_sched", "optim", "scaler", "scheduler", "teacher"};
+// Words in the names of what training keeps beside a network, and does not predict with.
+constexpr auto kTrainingWords = std::to_array<std::string_view>(
+    {"acc",        "accuracy", "best",   "criterion", "discriminator", "epoch", "loss",
+     "losses",     "lr",       "metric", "metrics",   "opt",           "optim", "optimizer",
+     "optimizers", "rng",      "scaler", "scheduler", "step",          "steps", "teacher"});
 
 std::string renamed(std::string_view name) {
   std::string result;
@@ -109,8 +111,17 @@ std::string_view first_part(std::string_view name) {
 }
 
 bool is_training_state(std::string_view module) {
-  return has_word_ema(module) ||
-         std::ranges::any_of(kTrainingState, [&](auto start) { return module.starts_with(start); });
+  for (std::string_view rest = module; !rest.empty();) {
+    const std::string_view word = rest.substr(0, rest.find_first_of("_0123456789"));
+    if (std::ranges::count(kTrainingWords, word) > 0) return true;
+    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+  }
+  return has_word_ema(module);
+}
+
+bool is_of_a_layer(std::string_view name) {
+  return name.ends_with(".weight") || name.ends_with(".bias") ||
+         name.find("lora_") != std::string_view::npos;
 }
 
 // A dropout before the head gives it a name such as head.1.weight.
@@ -128,14 +139,7 @@ void unwrap_head(std::unordered_map<std::string, std::string_view>& in_file) {
 
 }  // namespace
 
-bool may_change_answers(std::string_view name) {
-  const std::string_view last = name.substr(name.find_last_of("./") + 1);
-  return last == "weight" || last == "bias" || last == "temperature" || last == "logit_scale" ||
-         last.ends_with("mean") || last.ends_with("std") ||
-         name.find("lora_") != std::string_view::npos;
-}
-
-NetworkNames find_network(const std::vector<std::string_view>& names) {
+NetworkNames find_network(const std::vector<std::string_view>& names, const Holders& holders) {
   std::vector<std::string> current(names.size());
   std::ranges::transform(names, current.begin(), renamed);
   const std::vector<std::string> prefixes = network_prefixes(current);
@@ -152,6 +156,12 @@ NetworkNames find_network(const std::vector<std::string_view>& names) {
   for (const std::string& other : prefixes) {
     if (other != prefix) other_networks.insert(first_part(branch_from(prefix, other)));
   }
+  const std::size_t telltale =
+      std::ranges::find(current, prefix + std::string(kTelltaleTensor)) - current.begin();
+  const auto lies_apart = [&](std::size_t i) {
+    return !holders.empty() && telltale < names.size() &&
+           holders.at(std::string(names[i])) != holders.at(std::string(names[telltale]));
+  };
   // A name as it stands beats a renamed one, which beats an alias.
   std::unordered_map<std::string, std::string_view> renamings;
   std::unordered_map<std::string, std::string_view> aliases;
@@ -159,7 +169,7 @@ NetworkNames find_network(const std::vector<std::string_view>& names) {
     const std::string_view module = first_part(branch_from(prefix, current[i]));
     if (other_networks.contains(module) || is_training_state(module)) continue;
     if (!current[i].starts_with(prefix)) {
-      if (!may_change_answers(current[i])) continue;
+      if (lies_apart(i) && !is_of_a_layer(current[i])) continue;
       network.in_file.emplace(std::string(kBeside).append(names[i]), names[i]);
       continue;
     }

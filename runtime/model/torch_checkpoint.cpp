@@ -64,8 +64,8 @@ class Checkpoint {
 
   ModelContents describe(const Pickle& pickle) {
     check_preprocessing(pickle);
-    auto tensors = find_pickled_tensors(pickle);
-    ModelContents contents{.remark = keep_network(tensors)};
+    auto [tensors, holders] = find_pickled_tensors(pickle);
+    ModelContents contents{.remark = keep_network(tensors, holders)};
     for (const auto& [name, value] : tensors) {
       StoredTensor& stored = contents.tensors[name];
       try {

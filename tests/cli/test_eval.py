@@ -117,7 +117,7 @@ def test_numbered_folders_have_two_orders(tmp_path: Path, first: int, classes: i
     }
     model = save_starter(tmp_path, head)
     run("convert", model, "--output", tmp_path / "converted")
-    for each in [model, tmp_path / "converted"] if classes < 1000 else [model]:
+    for each in model, tmp_path / "converted":
         message = run("eval", folder, "--model", each, status=1).stderr
         assert "ambiguous: as text" in message
     as_text, by_number = re.findall(r"'(\(?seq .*?) > FILE'", message)

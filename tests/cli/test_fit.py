@@ -196,9 +196,10 @@ def test_bursts_do_not_flatter_the_score(tmp_path, output, background):
     assert report["top1_high"] - report["top1_low"] > 0.3, "16 scenes are held out, not 48 photos"
 
 
-def test_a_class_of_one_scene_and_its_mirror_image_has_no_score(tmp_path, output):
+def test_a_class_of_one_scene_and_its_turns_has_no_score(tmp_path, output):
     folder = paint_bursts(tmp_path / "photos", 2, 1, 6)
-    scene(0).transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(folder / "class0/mirrored.jpg")
+    for turn in Image.Transpose:
+        Image.open(folder / "class0/0-00.jpg").transpose(turn).save(folder / f"class0/{turn}.png")
     assert fit(folder, output)["top1"] is None
     assert "there are 2 scenes" in run("fit", folder, "--output", output).stdout
 

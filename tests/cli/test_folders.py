@@ -72,3 +72,13 @@ def test_nesting_has_a_limit(tmp_path):
     too_deep, photo = records("classify", tmp_path, status=1)
     assert "limit of 100 folders" in too_deep["error"]
     assert "top" in photo
+
+
+def test_an_empty_mount_point_and_a_class_with_two_names_are_reported(tmp_path):
+    folder = fill(tmp_path / "photos", "daisy")
+    (tmp_path / "drive").mkdir()
+    (folder / "rose").symlink_to(tmp_path / "drive")
+    assert "is its drive mounted?" in run("classify", folder).stderr
+    assert "rose: there are no images" in run("eval", folder, status=1).stderr
+    (folder / "tulip").symlink_to("daisy")
+    assert "same folder as 'daisy'" in run("eval", folder, status=1).stderr

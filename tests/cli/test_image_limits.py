@@ -80,7 +80,7 @@ def test_200_megapixels_and_panoramas(tmp_path: Path) -> None:
 )
 def test_threads_wait_for_memory(tmp_path: Path, name: str, side: int, options: Any) -> None:
     Image.new("L", (side, side), 128).save(tmp_path / name, **options)
-    found = records("classify", *[tmp_path / name] * 6, "--threads", 4, preexec_fn=cap)
+    found = records("classify", *[tmp_path / name] * 6, "--threads", 16, preexec_fn=cap)
     assert ["top" in record for record in found] == [True] * 6
 
 

@@ -136,6 +136,16 @@ def test_a_constant_that_the_next_bias_takes_back_costs_no_bits(
     assert found["logits"] == pytest.approx(expected["logits"], abs=LOGIT_TOLERANCE)
 
 
+def test_a_constant_between_two_blocks_costs_no_bits(tmp_path: Path, int8: list[str]) -> None:
+    tensors, block = starter_tensors(), "sbcformer_blocks.0.invres_blocks.InvRes_"
+    tensors[f"{block}0.pwconv2_bn.bn.bias"][3] += 1000
+    tensors[f"{block}1.pwconv2_bn.bn.bias"][3] -= 1000
+    column = tensors[f"{block}1.pwconv1_bn.conv.weight"][:, 3, 0, 0]
+    tensors[f"{block}1.pwconv1_bn.bn.running_mean"] += 1000 * column
+    found = classify_sample("--model", save_starter(tmp_path, tensors), *int8)
+    assert found["logits"] == pytest.approx(classify_sample()["logits"], abs=LOGIT_TOLERANCE)
+
+
 def test_eval_counts_the_photos_on_which_the_precisions_agree(tmp_path: Path) -> None:
     # Leave two classes, and put the line between them where it parts the precisions on the sample.
     logits = np.array([classify_sample("--precision", each)["logits"] for each in ("fp32", "int8")])

@@ -27,7 +27,19 @@ def table(layout: str, first: int = 0) -> str:
         LINES.replace("\n", "\r") + "\r",
         LINES.replace("\n", "\r", 5),
         LINES.replace("\n", "\r\r\n"),
-        *map(table, ["{} {}", "{}: {}", "{}\t{}", '{},"{}"', '"{}";"{}";', '"{1}",{0}']),
+        *map(
+            table,
+            [
+                "{} {}",
+                "{}: {}",
+                "{} - {}",
+                "{} => {}",
+                "{}\t{}",
+                '{},"{}"',
+                '"{}";"{}";',
+                '"{1}",{0}',
+            ],
+        ),
         table("{}.0\t{}").replace("\n", "\n\n"),
         "id,name\r\n" + table('{},"{}"', first=1),
         "".join(f'"{name}"\n' for name in NAMES),
@@ -45,7 +57,9 @@ def test_labels_replace_the_models_own(tmp_path: Path, text: str) -> None:
     assert {guess["index"]: guess["label"] for guess in top} == dict(enumerate(NAMES))
 
 
-@pytest.mark.parametrize("layout", ["{} euro", "barn {}", '{}" nail', "[{}]", "{}", "'t Hof {}"])
+@pytest.mark.parametrize(
+    "layout", ["{} euro", "barn {}", '{}" nail', "[{}]", "{}", "'t Hof {}", "a,{}", "{}:1"]
+)
 @pytest.mark.parametrize("first", [0, 1])
 def test_numbers_and_quotes_in_names_stay(tmp_path: Path, layout: str, first: int) -> None:
     names = [layout.format(first + index) for index in range(17)]
@@ -60,6 +74,8 @@ def test_numbers_and_quotes_in_names_stay(tmp_path: Path, layout: str, first: in
         (table("{} {}", first=1).encode(), "numbers that are out of order"),
         (table("{}: {}").replace("7:", "6:").encode(), "each one once"),
         (table("{};{};checked").encode(), "more than two columns"),
+        (table("[{}] {}").encode(), "numbers that are out of order"),
+        (b"id,name\n0,a\n1,b\n", "the file names 2"),
         (repr(NUMBERED).encode(), "not valid JSON"),
         (b'{"hidden_size": "wide"}', 'no "id2label"'),
         (b'["a", "b"]', "17 classes, but the file names 2"),

@@ -121,6 +121,9 @@ def save_wrapped(folder: Path, prefix: str, others: dict[str, np.ndarray]) -> Pa
         ("", TENSOR.replace("MAttn_2", "MAttn_3")),
         ("", "sbcformer_blocks.0.layer_scale"),
         ("net.", "temperature"),
+        ("net.", "optimized_head.weight_v"),
+        ("net.", "W"),
+        ("", "pos_embed"),
     ],
 )
 def test_weights_that_would_go_unused_are_named(tmp_path: Path, prefix: str, name: str) -> None:
@@ -156,7 +159,9 @@ def test_a_head_after_a_dropout_loads(tmp_path: Path, module: str) -> None:
         ({"input_size": (3, 224, 192)}, "input_size = 3, 224, 192"),
         ({"mean": [0.5, 0.5, 0.5]}, "mean = 0.5, 0.5, 0.5"),
         (argparse.Namespace(crop_pct=1.0), "crop_pct = 1"),
+        ({"DATA": {"pixel_std": (64, 64, 64)}}, "pixel_std = 64"),
         # These get as far as the tensors.
+        ({"mean": 0.81, "acc_mean": [1, 2, 3], "image_size": 256, "crop_size": 224}, "no SBC"),
         (argparse.Namespace(data_set="IMNET", input_size=224, mean=None), "no SBCFormer"),
         ({"std": (0.229, 0.224, 0.225), "crop_pct": 0.875, "input_size": [3, 224, 224]}, "no SBC"),
     ],

@@ -99,6 +99,9 @@ SAVERS = {
     "module": lambda model, file: torch.save({"model": as_the_authors(model)}, file),
     "compiled module": lambda model, file: torch.save(torch.compile(model), file),
     "traced": lambda model, file: torch.jit.trace(model, torch.zeros(1, 3, 224, 224)).save(file),
+    "beside other tensors": lambda model, file: torch.save(
+        {"net": model.state_dict(), "score_mean": torch.ones(3), "curve": [torch.ones(2, 2)]}, file
+    ),
     "without repeats": lambda model, file: save_model(as_the_authors(model), file),
 }
 
@@ -108,6 +111,14 @@ SAVERS = {
 def test_each_way_of_saving_gives_the_same_logits(tmp_path: Path, way: str) -> None:
     SAVERS[way](starter(), str(tmp_path / "model"))
     assert classify_sample("--model", tmp_path / "model")["logits"] == classify_sample()["logits"]
+
+
+@pytest.mark.parametrize("whole", [False, True], ids=["state dict", "module"])
+def test_a_wrappers_own_parameter_is_named(tmp_path: Path, whole: bool) -> None:
+    wrapper = torch.nn.ModuleDict({"model": starter()})
+    wrapper.prototypes = torch.nn.Parameter(torch.ones(3, 17))
+    torch.save({"saved": wrapper if whole else wrapper.state_dict()}, tmp_path / "model")
+    assert "prototypes" in run("classify", SAMPLE, "--model", tmp_path / "model", status=1).stderr
 
 
 def test_bfloat16_is_widened_as_pytorch_does(tmp_path: Path) -> None:

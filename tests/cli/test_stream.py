@@ -140,6 +140,11 @@ def test_frames_with_odd_markers_are_whole(tmp_path: Path, write: Any) -> None:
     assert "this is Motion JPEG" in run("classify", tmp_path / "stream", status=1).stderr
 
 
+def test_a_false_start_with_a_header_is_no_damage(tmp_path: Path) -> None:
+    frame = image(0)
+    assert len(frames_of(tmp_path, frame[:20] + frame + frame[:3] + frame)) == 2
+
+
 def test_what_follows_a_photo_is_no_frame(tmp_path: Path) -> None:
     turned = Image.Exif()
     turned[0x0112] = 6
@@ -151,6 +156,9 @@ def test_what_follows_a_photo_is_no_frame(tmp_path: Path) -> None:
     assert len(frames_of(tmp_path, (photo + preview) * 2)) == 2
     # These are other photos, and a camera that changes its size.
     assert len(frames_of(tmp_path, photo + stranger + photo)) == 3
+    shrinking = [encoded(scene(0).resize((320 - 8 * step, 240 - 6 * step))) for step in range(25)]
+    assert len(frames_of(tmp_path, b"".join(shrinking))) == 25
+    assert "error" in frames_of(tmp_path, photo + junk + photo[:5000], status=1)[1]
     _, messages = from_file(tmp_path, photo + preview * 3)
     assert counts(messages) == (3, 0, 0)
     assert "passed over 1" in messages
@@ -181,7 +189,15 @@ def test_a_source_that_falls_silent_is_an_error(options: list[object]) -> None:
         assert process.wait(60) == 1
         messages = process.stderr.read()
     assert counts(messages) == (3, 0, 0)
-    assert b"sent nothing for" in messages
+    assert b"sent no frame for" in messages
+
+
+def test_signs_of_life_are_no_frames() -> None:
+    with (
+        started("sh", "-c", "while echo; do sleep 0.05; done") as server,
+        classifier("--timeout", 0.5, stdin=server.stdout) as process,
+    ):
+        assert process.wait(60) == 1
 
 
 def test_waiting_for_its_turn_is_no_silence(tmp_path: Path) -> None:

@@ -10,8 +10,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace sbcformer;  // NOLINT(google-build-using-namespace)
   const Pickle pickle({reinterpret_cast<const char*>(data), size});
   check_preprocessing(pickle);
-  auto tensors = find_pickled_tensors(pickle);
-  keep_network(tensors);
+  auto [tensors, holders] = find_pickled_tensors(pickle);
+  keep_network(tensors, holders);
   for (const auto& [name, value] : tensors) {
     try {
       describe_pickled_tensor(*value);

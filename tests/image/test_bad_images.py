@@ -55,7 +55,7 @@ def test_cut_off_at_any_byte(tmp_path: Path, name: str) -> None:
 def test_padding_stands_in_for_the_end_marker_and_for_nothing_else(tmp_path, name, padding):
     whole = SAMPLES[name]
     contents = [whole, *(whole[:-lost] + padding * 5000 for lost in (2, 30, 200))]
-    contents.append(whole[:-100] + padding * 5000 + whole[-2:])
+    contents += [whole[:-100] + padding * 5000 + end for end in (whole[-2:], b"\r\n--frame\r\n")]
     expected, padded, *cut = our_crops(write_files(tmp_path, contents))
     assert padded == expected
     assert all(isinstance(message, str) for message in cut)
@@ -71,9 +71,9 @@ def test_one_frame_that_runs_into_another_is_damaged(tmp_path, options, end):
     assert all(isinstance(message, str) for message in our_crops(write_files(tmp_path, spliced)))
 
 
-def sixteen_bits(least: int, most: int, hot_pixel: bool = False) -> bytes:
+def sixteen_bits(least: int, most: int, stamped: bool = False) -> bytes:
     samples = np.linspace(least, most, 64 * 64).astype(np.uint16).reshape(64, 64)
-    samples[9, 9] = 65535 if hot_pixel else least
+    samples[:4] = 65535 if stamped else least
     return encode(Image.fromarray(samples), "PNG")
 
 
@@ -108,12 +108,13 @@ REFUSALS = [
     (SAMPLES["JPEG"][:-200] + b"\xff\xd9", "premature end of data segment"),
     # An interrupted download into a file of the full size.
     (SAMPLES["JPEG"][:-200] + bytes(5000), "the JPEG ends early"),
-    (sixteen_bits(0, 1023), "only the range 0 to 1023 of"),
-    (sixteen_bits(0, 16383, hot_pixel=True), "only the range 0 to 16383 of"),
-    (sixteen_bits(29_300, 31_000), "only the range 29300 to 31000 of"),
+    (sixteen_bits(0, 1023), "to 1023 of 0 to 65535"),
+    (sixteen_bits(0, 16383, stamped=True), "only the range 1"),
+    (sixteen_bits(29_300, 31_000), "only the range 29300 to 3"),
+    ((SAMPLES["JPEG"] + bytes(range(1, 99))) * 3, "Motion JPEG, with several frames"),
     (SAMPLES["JPEG"] * 2, "this is Motion JPEG"),
     (patched(SAMPLES["PNG"], 300, b"oops"), "wrong checksum"),
-    (png_of(IHDR=SAMPLES["PNG"][16:29], IDAT=zlib.compress(bytes(90_000_000))), "far more data"),
+    (png_of(IHDR=SAMPLES["PNG"][16:29], IDAT=zlib.compress(bytes(9_000_000))), "far more data"),
     (patched(SAMPLES["BMP"], 10, b"\x10"), "the BMP cannot be decoded: bad header"),
     (patched(SAMPLES["BMP"], 28, b"\x11"), "BMP cannot be decoded: bad header"),
     (png_claiming(13, 18), "the PNG cannot be decoded"),

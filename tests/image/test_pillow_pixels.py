@@ -97,6 +97,7 @@ def test_jpeg_oddities_of_real_cameras(tmp_path: Path) -> None:
     oddities = [
         jpeg[:-2] + bytes(40) + jpeg[-2:],  # Padding before the end marker.
         jpeg[:-2] + b"\0" * 3000 + jpeg[-2:],
+        jpeg[:-2] + b"\x55\xaa" * 999 + jpeg[-2:],
         jpeg[:-2] + bytes(range(60)) + jpeg[-2:],  # A webcam's stray bytes.
         jpeg[:frame] + b"\0\0\0" + jpeg[frame:],  # Stray bytes between segments.
         jpeg + b"the video of a motion photo",
@@ -142,6 +143,17 @@ def test_colours_past_the_palette_are_black(tmp_path: Path) -> None:
 def test_a_dark_picture_that_was_widened_to_16_bits(tmp_path: Path) -> None:
     samples = np.asarray(noise(40, 30, "L"), np.uint16) // 16 * 257
     assert_pillow_pixels(write_files(tmp_path, [encode(Image.fromarray(samples), "PNG")]))
+
+
+def test_png_oddities_of_real_writers(tmp_path: Path) -> None:
+    header = struct.pack(">IIBB3x", 600, 20, 8, 0)
+    rows = zlib.compress((b"\0" + random.Random(1).randbytes(600)) * 20)
+    oddities = [
+        png_of(IHDR=header, IDAT=b"\x08\x1d" + rows[2:]),  # It claims a window of 256 bytes.
+        png_of(IHDR=header, IDAT=rows[:-4]),  # No closing checksum.
+        png_of(IHDR=header, ab1d=b"an odd name", IDAT=rows),
+    ]
+    assert_pillow_pixels(write_files(tmp_path, oddities))
 
 
 def test_pnm_comments(tmp_path: Path) -> None:

@@ -12,7 +12,8 @@ namespace sbcformer::cli {
 
 using Sketches = std::vector<const Sketch*>;
 
-// The scene of each photo of one class. Scenes count from zero, in the order of their first photos.
-std::vector<std::size_t> find_scenes(std::span<const Sketches> classes, std::size_t label);
+// The scene of each photo, by class. A class's scenes count from zero, in the order of their first
+// photos.
+std::vector<std::vector<std::size_t>> find_scenes(std::span<const Sketches> classes, int threads);
 
 }  // namespace sbcformer::cli

@@ -29,14 +29,15 @@ void TrainingSet::add(const Prediction& prediction, std::size_t label) {
   classes_[label].emplace_back(entry);
 }
 
-TrainingSet::Split TrainingSet::split() const {
+TrainingSet::Split TrainingSet::split(int threads) const {
   std::vector<Sketches> sketches(classes_.size());
   for (std::size_t label = 0; label < classes_.size(); ++label) {
     for (const auto& entry : classes_[label]) sketches[label].push_back(&*entry->second.sketch);
   }
+  const auto scenes_by_class = find_scenes(sketches, threads);
   Split split;
   for (std::size_t label = 0; label < classes_.size(); ++label) {
-    const std::vector<std::size_t> scenes = find_scenes(sketches, label);
+    const std::vector<std::size_t>& scenes = scenes_by_class[label];
     const std::size_t count = std::ranges::max(scenes) + 1;
     std::vector<std::size_t> sizes(count);
     std::vector<bool> in_two_classes(count);

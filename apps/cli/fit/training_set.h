@@ -26,7 +26,7 @@ class TrainingSet {
     std::size_t scenes = 0;
   };
   // Holds out whole scenes.
-  [[nodiscard]] Split split() const;
+  [[nodiscard]] Split split(int threads) const;
 
  private:
   struct Photo {

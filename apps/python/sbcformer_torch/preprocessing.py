@@ -36,12 +36,13 @@ def orientation(photo: Image.Image) -> int:
 
 def high_bytes(samples: NDArray[np.uint16]) -> NDArray[np.uint8]:
     """Refuses what the engine does: 14 bits or fewer, or a narrow band, stored in 16."""
-    high, low = samples >> 8, samples & 255
-    darkest, brightest = np.quantile(samples, [0.001, 0.999]).astype(int)
-    narrow = brightest >> 8 < 64 or (brightest >> 8) - (darkest >> 8) < 32
-    if narrow and np.ptp(samples) > 0 and ((low != high) & (low != 0)).any():
-        raise ValueError(f"it uses only the range {darkest} to {brightest} of 0 to 65535")
-    return high.astype(np.uint8)
+    scene = samples[(samples > 0) & (samples < 65535)]  # Without margins and stamped text.
+    high, low = scene >> 8, scene & 255
+    if ((low != high) & (low != 0)).any() and np.ptp(scene) > 0:
+        darkest, brightest = np.quantile(scene, [0.01, 0.99]).astype(int)
+        if brightest >> 8 < 64 or (brightest >> 8) - (darkest >> 8) < 32:
+            raise ValueError(f"it uses only the range {darkest} to {brightest} of 0 to 65535")
+    return (samples >> 8).astype(np.uint8)
 
 
 def load_photo(path: Path) -> Image.Image:

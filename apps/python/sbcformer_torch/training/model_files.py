@@ -34,7 +34,8 @@ TELLTALE = "merging_blocks.1.conv.weight"
 USUAL_KEYS = ["", "model", "state_dict", "model_state_dict"]
 AVERAGE = r"(?<![A-Za-z])ema(?![a-z])|Ema(?![a-z])|(?<![A-Z])EMA(?![A-Z](?![a-z]))"
 HARMLESS = re.compile(
-    rf"{AVERAGE}|(^|\.)(criterion|discriminator|loss|optim|teacher|patch_embed\.|sbcformer_blk\.)"
+    rf"{AVERAGE}|(^|[._])(criterion|discriminator|loss|opt|optim|optimizer|teacher)[._]"
+    r"|^(patch_embed|sbcformer_blk)\."
 )
 
 

@@ -8,7 +8,8 @@ from PIL import Image, ImageOps
 
 SIDE = 16
 SAME_SCENE = 0.65
-REACH = 2000  # Each photo is compared with those of its class that are this near in name.
+MOST_SHIFT = 2
+REACH = 1000  # Each photo is compared with those of its class that are this near in name.
 FEWEST_SHARING = 5
 OTHERS_SAMPLED = 500
 
@@ -18,13 +19,31 @@ def sketch_of(photo: Image.Image) -> bytes:
 
 
 def edges_of(sketches: Sequence[bytes], mirrored: bool = False) -> NDArray[np.float32]:
-    """A row of unit length for each, or of zeros for a flat picture."""
+    """Of unit length for each, or zeros for a flat picture: [photo, y, x, direction and colour]."""
     cells = np.frombuffer(b"".join(sketches), np.uint8).reshape(-1, SIDE, SIDE, 3).astype("f")
     if mirrored:
         cells = cells[:, :, ::-1]
-    both = cells[:, 2:] - cells[:, :-2], cells[:, :, 2:] - cells[:, :, :-2]
-    edges = np.hstack([each.reshape(len(cells), -1) for each in both])
-    return edges / np.linalg.norm(edges, axis=1, keepdims=True).clip(min=1)
+    down, across = (
+        cells[:, 2:, 1:-1] - cells[:, :-2, 1:-1],
+        cells[:, 1:-1, 2:] - cells[:, 1:-1, :-2],
+    )
+    edges = np.concatenate([down, across], axis=3)
+    return edges / np.sqrt(np.square(edges).sum(axis=(1, 2, 3), keepdims=True).clip(min=1))
+
+
+def likeness(
+    some: NDArray[np.float32], others: NDArray[np.float32], reach: int = 0
+) -> NDArray[np.float32]:
+    """The correlation of each pair, at the best shift of up to `reach` cells."""
+    side = some.shape[1]
+    padded = np.pad(others, [(0, 0), (reach, reach), (reach, reach), (0, 0)])
+    best = np.zeros((len(some), len(others)), "f")
+    for y, x in np.ndindex(2 * reach + 1, 2 * reach + 1):
+        found = np.tensordot(some, padded[:, y : y + side, x : x + side], ([1, 2, 3], [1, 2, 3]))
+        best = np.maximum(
+            best, found * side / ((side - abs(y - reach)) * (side - abs(x - reach))) ** 0.5
+        )
+    return best
 
 
 def first_of_scene(sketches: Sequence[bytes], labels: Sequence[str]) -> list[int]:
@@ -40,9 +59,12 @@ def first_of_scene(sketches: Sequence[bytes], labels: Sequence[str]) -> list[int
             # A background that other classes share gives no answer away.
             threshold = np.full((len(near), 1), SAME_SCENE)
             if len(strangers) >= FEWEST_SHARING:
-                background = np.sort(edges @ strangers.T)[:, -FEWEST_SHARING, None]
+                background = np.sort(likeness(edges, strangers))[:, -FEWEST_SHARING, None]
                 threshold = np.maximum(threshold, (1 + background) / 2)
-            alike = np.maximum(edges @ edges.T, mirrored @ edges.T) > threshold
+            alike = (
+                np.maximum(likeness(edges, edges, MOST_SHIFT), likeness(mirrored, edges))
+                > threshold
+            )
             for row in alike[alike.sum(axis=1) > 1]:
                 scenes = firsts[near[row]]
                 firsts[members[np.isin(firsts[members], scenes)]] = scenes.min()
