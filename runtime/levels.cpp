@@ -78,8 +78,9 @@ void Levels::follow(const Layer& layer, std::span<const float> folded) {
   }
   if (ends_in_gelu) std::ranges::transform(levels, levels.begin(), gelu);
   // A residual's constants pass through, as they do through a mean. Attention is a mean of its
-  // values, which come last.
-  if (operation == "dense_add" || operation == "attend" || operation.starts_with("pool")) {
+  // values, which come last. Past a layer without a batch norm, nothing says what is left of them.
+  if ((operation == "dense_add" && has_batch_norm) || operation == "attend" ||
+      operation.starts_with("pool")) {
     if (const std::vector<float> passed = of(layer.inputs.back()); !passed.empty()) {
       std::ranges::transform(levels, std::span(passed).last(levels.size()), levels.begin(),
                              std::plus{});

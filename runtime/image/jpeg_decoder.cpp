@@ -161,7 +161,9 @@ class Decompressor {
     const Bytes stray = before.last(count);
     for (std::size_t i = 2; i < count; ++i) stray_bytes_ += stray[i] != stray[i - 2] ? 1 : 0;
     constexpr std::size_t kReadAhead = 16;
+    // A flat end of a whole picture can look the same, where a little padding aligns the marker.
     const bool decoded_padding =
+        (ran_out_ || count > kMostStrayBytes) &&
         final_run(before.first(before.size() - count + 1)) > kReadAhead + kOwnPaddingBytes;
     return decoded_padding ||
            stray_bytes_ > std::clamp(encoded_.size() / 64, kMostStrayBytes / 4, kMostStrayBytes);
