@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import time
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 
@@ -23,6 +24,8 @@ from safetensors import safe_open
 from sbcformer_torch.network import SBCFormer
 from sbcformer_torch.preprocessing import load_crop, load_photo
 from sbcformer_torch.training import TrainingError
+from sbcformer_torch.training.batches import Batches
+from sbcformer_torch.training.lessons import Labels
 from sbcformer_torch.training.model_files import read_model, replacing
 from sbcformer_torch.training.options import parse_options
 from sbcformer_torch.training.photos import SYSTEM_FOLDERS, Photo, find_photos, split
@@ -182,18 +185,18 @@ def test_the_engine_runs_each_variant(photos, variant):
 def test_the_defaults_are_the_papers_recipe():
     options = parse_options(["photos"])
     model = SBCFormer(VARIANTS["XS"], 2)
-    trainer = Trainer(model, ["a", "b"], [Photo(SAMPLE, "a")] * 2000, options)
-    assert (options.epochs, trainer.batch, options.clip) == (300, 200, 5)
+    trainer = Trainer(Labels(model, options), ["a", "b"], [Photo(SAMPLE, "a")] * 2000, options)
+    assert (options.epochs, trainer.batches.size, options.clip) == (300, 200, 5)
     assert isinstance(trainer.optimizer, torch.optim.AdamW)
     assert [group["weight_decay"] for group in trainer.optimizer.param_groups] == [0, 0.05]
     for epoch, rate in (0, 1e-6), (5, 2.5e-4), (152.5, 1.3e-4), (300, 1e-5):
         trainer.schedule.step_update(int(10 * epoch))
         assert trainer.optimizer.param_groups[1]["lr"] == pytest.approx(rate)
-    mixup = trainer.mixup
+    mixup = trainer.lesson.mixup
     assert (mixup.mixup_alpha, mixup.cutmix_alpha, mixup.label_smoothing) == (0.8, 1, 0.1)
     depths = [module.drop_prob for module in model.modules() if hasattr(module, "drop_prob")]
     assert depths == pytest.approx(np.linspace(0, 0.1, 7))
-    steps = str(trainer.loader.dataset.crop)
+    steps = str(trainer.batches.augmentation(224))
     assert all(step in steps for step in ("RandAugment", "m=9, mstd=0.5", "RandomErasing(p=0.25"))
 
 
@@ -333,9 +336,8 @@ def test_a_link_stays_a_link_and_its_target_keeps_its_mode(tmp_path):
 @pytest.mark.parametrize(("count", "batch"), [(3, 4), (201, 102), (399, 200), (100_001, 200)])
 def test_an_epoch_shows_every_photo(count, batch):
     photos, options = [Photo(SAMPLE, "a")] * count, parse_options(["photos"])
-    trainer = Trainer(SBCFormer(VARIANTS["XS"], 2), ["a", "b"], photos, options)
-    trainer.reorder(1)
-    batches = list(trainer.loader.batch_sampler)
+    source = Batches(photos, ["a", "b"], options)
+    batches = list(islice(source.indices_from(source.steps_in_epoch), source.steps_in_epoch))
     assert {len(each) for each in batches} == {batch}
     assert {index for each in batches for index in each} == set(range(count))
 

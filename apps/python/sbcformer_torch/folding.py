@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from .network import Attention, SBCFormer, Stage
+from .network import Attention, Grid, SBCFormer, Stage
 
 
 class FixedBias(nn.Module):
@@ -16,7 +16,7 @@ class FixedBias(nn.Module):
         super().__init__()
         self.register_buffer("bias", bias)
 
-    def forward(self, _table: Tensor) -> Tensor:
+    def forward(self, _table: Tensor, _grid: Grid) -> Tensor:
         return self.bias
 
 
@@ -27,7 +27,7 @@ def fold_upsampling_norm(conv: nn.ConvTranspose2d, norm: nn.BatchNorm2d) -> nn.M
 
 @torch.no_grad()
 def folded(model: SBCFormer, fused_attention: bool = False) -> SBCFormer:
-    """A copy for inference only, with no batch norms and with the attention biases spread out."""
+    """A copy for inference at 224x224, with no batch norms and the attention biases spread out."""
     model = deepcopy(model).eval()
     for module in list(model.modules()):
         if isinstance(module, nn.Sequential):

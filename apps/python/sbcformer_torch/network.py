@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from .variants import (
     GRID_SIDE,
+    INPUT_SIDE,
     INVRES_BLOCKS,
     MIXER_BLOCKS,
     MIXER_EXPANSION,
@@ -20,6 +21,10 @@ from .variants import (
 
 LAYER_NORM_EPSILON = 1e-6
 TOKENS = GRID_SIDE * GRID_SIDE
+TOKEN_PIXELS = INPUT_SIDE // GRID_SIDE
+
+Grid = tuple[int, int]  # The rows and columns of tokens.
+USUAL_GRID = (GRID_SIDE, GRID_SIDE)
 
 
 def named_sequence(**modules: nn.Module) -> nn.Sequential:
@@ -38,12 +43,12 @@ def conv_bn(
 
 
 def to_tokens(grid: Tensor) -> Tensor:
-    """[batch, channel, 7, 7] to [batch, 49, channel]."""
+    """[batch, channel, rows, columns] to [batch, token, channel]."""
     return grid.permute(0, 2, 3, 1).flatten(1, 2)
 
 
-def to_grid(tokens: Tensor) -> Tensor:
-    return torch.unflatten(tokens, 1, (GRID_SIDE, GRID_SIDE)).permute(0, 3, 1, 2)
+def to_grid(tokens: Tensor, grid: Grid) -> Tensor:
+    return torch.unflatten(tokens, 1, grid).permute(0, 3, 1, 2)
 
 
 def stem(width: int) -> nn.Sequential:
@@ -66,6 +71,16 @@ class InvRes(nn.Module):
         return x + self.pwconv2_bn(functional.gelu(self.dwconv_bn(hidden)))
 
 
+def table_offsets(grid: Grid) -> Tensor:
+    """The authors' table ends at a distance of 6. Tokens that are farther apart count as that."""
+    token = torch.arange(grid[0] * grid[1])
+    rows, columns = (
+        (place[:, None] - place).abs().clamp(max=GRID_SIDE - 1)
+        for place in (token // grid[1], token % grid[1])
+    )
+    return GRID_SIDE * rows + columns
+
+
 class PositionBias(nn.Module):
     """Spreads each head's table of 49 offsets over all pairs of tokens."""
 
@@ -73,13 +88,11 @@ class PositionBias(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        token = torch.arange(TOKENS)
-        row, column = token // GRID_SIDE, token % GRID_SIDE
-        offsets = GRID_SIDE * (row[:, None] - row).abs() + (column[:, None] - column).abs()
-        self.register_buffer("offsets", offsets, persistent=False)
+        self.register_buffer("offsets", table_offsets(USUAL_GRID), persistent=False)
 
-    def forward(self, table: Tensor) -> Tensor:
-        return table[None, :, self.offsets]
+    def forward(self, table: Tensor, grid: Grid = USUAL_GRID) -> Tensor:
+        offsets = self.offsets if grid == USUAL_GRID else table_offsets(grid).to(table.device)
+        return table[None, :, offsets]
 
 
 class Attention(nn.Module):
@@ -100,11 +113,11 @@ class Attention(nn.Module):
     def to_heads(self, grid: Tensor) -> Tensor:
         return torch.unflatten(to_tokens(grid), 2, (self.heads, -1)).transpose(1, 2)
 
-    def forward(self, tokens: Tensor) -> Tensor:
-        q, k, v = self.pwconv(to_grid(tokens)).split(self.qkv_widths, dim=1)
+    def forward(self, tokens: Tensor, grid: Grid) -> Tensor:
+        q, k, v = self.pwconv(to_grid(tokens, grid)).split(self.qkv_widths, dim=1)
         v = v + functional.gelu(self.dwconv(v))
         q, k, v = map(self.to_heads, (q, k, v))
-        bias = self.position_bias(self.attention_biases)
+        bias = self.position_bias(self.attention_biases, grid)
         if self.fused:
             attended = functional.scaled_dot_product_attention(q, k, v, bias)
         else:
@@ -126,8 +139,8 @@ class MAttn(nn.Module):
         )
         self.drop_path: nn.Module = nn.Identity()  # Training puts stochastic depth here.
 
-    def forward(self, tokens: Tensor) -> Tensor:
-        tokens = tokens + self.drop_path(self.attn(self.norm1(tokens)))
+    def forward(self, tokens: Tensor, grid: Grid) -> Tensor:
+        tokens = tokens + self.drop_path(self.attn(self.norm1(tokens), grid))
         return tokens + self.drop_path(self.mlp(self.norm2(tokens)))
 
 
@@ -155,16 +168,21 @@ class Stage(nn.Module):
         self.proj = conv_bn(width, width)
         self.proj_fuse = conv_bn(2 * width, width)
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, grid: Grid) -> Tensor:
         local = self.invres_blocks(x)
-        tokens = self.trans_blocks(to_tokens(self.mixer(self.pool(local))))
-        global_map = self.norm(self.convTrans(to_grid(tokens)))
+        tokens = to_tokens(self.mixer(self.pool(local)))
+        for block in self.trans_blocks:
+            tokens = block(tokens, grid)
+        global_map = self.norm(self.convTrans(to_grid(tokens, grid)))
         gate = functional.hardsigmoid(self.proj(global_map))
         return self.proj_fuse(torch.cat([global_map, local * gate], dim=1))
 
 
 class SBCFormer(nn.Module):
-    """Maps normalised [batch, 3, 224, 224] crops to [batch, classes] logits."""
+    """Maps normalised [batch, 3, height, width] crops to [batch, classes] logits.
+
+    The sides are multiples of 32. The engine and the authors use 224.
+    """
 
     def __init__(self, variant: Variant, classes: int = 1000) -> None:
         super().__init__()
@@ -176,7 +194,17 @@ class SBCFormer(nn.Module):
         self.norm = nn.LayerNorm(widths[-1], LAYER_NORM_EPSILON)
         self.head = nn.Linear(widths[-1], classes)
 
-    def forward(self, x: Tensor) -> Tensor:
+    def last_map(self, x: Tensor) -> Tensor:
+        """[batch, channel, height / 32, width / 32]."""
+        height, width = map(int, x.shape[2:])  # Plain numbers, so that an export has fixed shapes.
+        if height % TOKEN_PIXELS or width % TOKEN_PIXELS:
+            raise ValueError(f"the sides must be multiples of {TOKEN_PIXELS}, not {width}x{height}")
         for merge, stage in zip(self.merging_blocks, self.sbcformer_blocks, strict=True):
-            x = stage(merge(x))
-        return self.head(self.norm(x.mean(dim=(2, 3))))
+            x = stage(merge(x), (height // TOKEN_PIXELS, width // TOKEN_PIXELS))
+        return x
+
+    def logits_of(self, last_map: Tensor) -> Tensor:
+        return self.head(self.norm(last_map.mean(dim=(2, 3))))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.logits_of(self.last_map(x))

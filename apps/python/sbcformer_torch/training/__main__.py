@@ -53,7 +53,7 @@ def run_here(options: Namespace) -> int:
     except OutOfMemoryError:
         problem = "the GPU is out of memory; try a smaller --batch, or --bf16"
     except KeyboardInterrupt:
-        problem = "interrupted; repeat the command to resume from the last whole epoch"
+        problem = "interrupted; repeat the command to resume from the last checkpoint"
     say(f"train: {problem}", speaker=RANK)  # The first process to fail ends the others.
     return 1
 

@@ -105,7 +105,8 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], list[str]]:
                 checkpoint = torch.load(file, map_location="cpu", weights_only=True)
             return dict(flattened(checkpoint)), []
     with safetensors.safe_open(path, "pt") as stored:
-        labels = json.loads((stored.metadata() or {}).get("labels", "[]"))
+        metadata = stored.metadata() or {}
+    labels = [] if "unnamed_classes" in metadata else json.loads(metadata.get("labels", "[]"))
     return safetensors.torch.load_file(path), labels
 
 
@@ -170,6 +171,6 @@ def write_model(model: SBCFormer, labels: list[str], path: Path, fp16: bool) -> 
     tensors = {name: t.to("cpu", kind).contiguous() for name, t in model_tensors(model).items()}
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise TrainingError(f"{path}: not written, since some weights do not fit in {kind}")
-    metadata = {"labels": json.dumps(labels), "sbcformer_format": "1"}
+    metadata = ({"labels": json.dumps(labels)} if labels else {}) | {"sbcformer_format": "1"}
     with replacing(path) as file:
         file.write(safetensors.torch.save(tensors, metadata))

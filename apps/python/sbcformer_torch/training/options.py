@@ -8,6 +8,11 @@ from pathlib import Path
 
 from ..variants import VARIANTS
 
+# A teacher's answers need no regularising, and they are dear, so each step must count.
+WITH_A_TEACHER = {"batch": 64, "optimizer": "muon", "learning_rate": 3e-3, "drop_path": 0.0}
+WITH_A_TEACHER |= {"augment": "none", "mixup": 0.0, "cutmix": 0.0, "erasing": 0.0}
+WITH_A_TEACHER |= {"stages": "128:0.8", "smallest_crop": 0.2}
+
 
 def bounded(kind: type[float], least: float, below: float = math.inf) -> Callable[[str], float]:
     def number(text: str) -> float:
@@ -17,6 +22,20 @@ def bounded(kind: type[float], least: float, below: float = math.inf) -> Callabl
         return kind(text)
 
     return number
+
+
+def stages(text: str) -> list[tuple[int, float]]:
+    """Such as 96:0.3,160:0.5."""
+    found = [
+        (int(side), float(share)) for side, share in (s.split(":") for s in text.split(",") if s)
+    ]
+    if not all(side in range(64, 1281, 32) and share > 0 for side, share in found):
+        raise argparse.ArgumentTypeError(
+            "sides are multiples of 32 from 64 to 1280, with a share each"
+        )
+    if sum(share for _, share in found) >= 1:
+        raise argparse.ArgumentTypeError("the shares must leave a part of the run for 224")
+    return found
 
 
 def parse_options(arguments: Sequence[str] | None = None) -> argparse.Namespace:
@@ -30,7 +49,7 @@ def parse_options(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     amount, share = bounded(float, 0), bounded(float, 0, 1)
 
     add = parser.add_argument
-    add("folder", type=Path, help="photos, one subfolder a class")
+    add("folder", type=Path, help="photos, one subfolder a class unless there is a teacher")
     add("--output", type=Path, default="trained.safetensors", help="the model file to write")
     add("--fp16", action="store_true", help="halve that file")
     add = parser.add_mutually_exclusive_group().add_argument
@@ -40,8 +59,39 @@ def parse_options(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     add("--hold-out", type=share, default=0.1, help="the share of each class kept for measuring")
     add("--validation", type=Path, help="or measure on this folder")
 
-    add = parser.add_argument_group("recipe").add_argument
+    changes = ", ".join(f"--{k.replace('_', '-')} {v}" for k, v in WITH_A_TEACHER.items())
+    add = parser.add_argument_group(
+        "distillation", f"A teacher changes some defaults: {changes}."
+    ).add_argument
+    add(
+        "--teacher",
+        action="append",
+        default=[],
+        help="learn from this timm or Hugging Face model, or SBCFormer file, and from no labels",
+    )
+    add(
+        "--teacher-size",
+        type=int,
+        choices=range(64, 1281, 32),
+        metavar="SIDE",
+        default=192,
+        help="the least side that it sees",
+    )
+    add("--temperature", type=bounded(float, 0.1), default=2.0, help="of both models' logits")
+    add("--map-weight", type=amount, default=2.0, help="of the loss on each teacher's last map")
+
+    recipe = parser.add_argument_group("recipe")
+    add = recipe.add_mutually_exclusive_group().add_argument
     add("--epochs", type=count, default=300, help="passes over the photos")
+    add("--hours", type=bounded(float, 1e-4), help="or train for this long, over all resumptions")
+    add = recipe.add_argument
+    add(
+        "--stages",
+        type=stages,
+        default="",
+        metavar="SIDE:SHARE,...",
+        help="smaller crops for the first shares of the run",
+    )
     add("--batch", type=bounded(int, 2), default=200, help="photos a step, over all processes")
     add("--optimizer", choices=["adamw", "muon"], default="adamw", help="timm's")
     add("--learning-rate", type=amount, default=2.5e-4, help="at its peak")
@@ -63,4 +113,9 @@ def parse_options(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     add("--processes", type=count, default=1, help="run this many under torchrun, one a GPU")
     workers = min(8, len(os.sched_getaffinity(0)) // 2)
     add("--workers", type=whole, default=workers, help="photo loaders for each process")
+    add("--checkpoint-minutes", type=amount, default=10, help="the most work that a kill can lose")
+    if parser.parse_args(arguments).teacher:
+        parser.set_defaults(**WITH_A_TEACHER, hold_out=0)
+        if parser.parse_args(arguments).hold_out:
+            parser.error("with --teacher, only --validation FOLDER is measured on")
     return parser.parse_args(arguments)

@@ -40,6 +40,7 @@ Image.MAX_IMAGE_PIXELS = 125_000_000
 # The centre crop first enlarges the whole photo, which a thin strip would make enormous.
 LONGEST_SHAPE = 100
 DEEPEST = 100
+NO_LABEL = ""
 
 
 class Photo(NamedTuple):
@@ -126,21 +127,35 @@ def find_photos(root: Path) -> list[Photo]:
     return photos
 
 
+def find_unlabelled(root: Path) -> list[Photo]:
+    """At any depth."""
+    photos = [Photo(path, NO_LABEL) for path in Walk([root]).files_under(root, (), linked=False)]
+    if not photos:
+        raise TrainingError(f"{root}: there are no images in this folder")
+    return photos
+
+
 class Looks(NamedTuple):
     digest: bytes  # Only its copies in the same class share it.
     sketch: bytes
 
 
-def inspect(photo: Photo) -> Looks | str:
+def try_loading(path: Path) -> Image.Image | str:
     """The text says why it cannot be read."""
     try:
-        image = load_photo(photo.path)
+        image = load_photo(path)
     except UnidentifiedImageError:
         return "not a JPEG, PNG, WebP, GIF, BMP or PNM image"
     except Exception as error:  # Pillow's decoders raise many kinds.
         return str(error) or type(error).__name__
     if max(image.size) > LONGEST_SHAPE * min(image.size):
         return f"over {LONGEST_SHAPE} times as long as wide"
+    return image
+
+
+def inspect(photo: Photo) -> Looks | str:
+    if isinstance(image := try_loading(photo.path), str):
+        return image
     digest = hashlib.sha256(repr((photo.label, image.size)).encode())
     digest.update(image.tobytes())
     return Looks(digest.digest(), sketch_of(image))

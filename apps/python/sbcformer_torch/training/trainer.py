@@ -1,65 +1,57 @@
-"""The recipe: timm's augmentation, optimizers and schedule around one loop."""
+"""The recipe: timm's optimizers and schedule around one loop."""
 
-import math
-import random
+import time
 from argparse import Namespace
-from collections.abc import Sequence
-from itertools import cycle, islice
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
-from timm.data import Mixup, create_transform
 from timm.layers import DropPath
 from timm.optim import create_optimizer_v2
 from timm.scheduler import CosineLRScheduler
-from torch.nn import functional
 from torch.nn.parallel import DistributedDataParallel
-from torch.utils.data import DataLoader, DistributedSampler
-from tqdm import tqdm
+from torch.utils.data import DataLoader
 
-from ..network import MAttn, SBCFormer
+from ..network import MAttn
 from ..preprocessing import centre_crop
 from ..variants import INPUT_SIDE
 from . import TrainingError
+from .batches import Batch, Batches, Order, reseed
+from .lessons import Lesson
 from .photos import Crops, Photo
-from .processes import PROCESSES, RANK, gather
+from .processes import PROCESSES, RANK, gather, say
+
+# With --hours, the number of steps is not known.
+WARMUP_SHARE = 0.03
+SCHEDULE_PARTS = 1_000_000
 
 
 class Trainer:
     def __init__(
-        self, model: SBCFormer, labels: list[str], photos: Sequence[Photo], options: Namespace
+        self, lesson: Lesson, labels: list[str], photos: Sequence[Photo], options: Namespace
     ) -> None:
-        self.model, self.labels, self.options = model, labels, options
-        self.device = model.head.weight.device
-        blocks = [module for module in model.modules() if isinstance(module, MAttn)]
+        """`labels` are those of the photos, in the order of the model's classes."""
+        self.lesson, self.model, self.labels, self.options = lesson, lesson.model, labels, options
+        self.device = self.model.head.weight.device
+        blocks = [module for module in self.model.modules() if isinstance(module, MAttn)]
         for index, block in enumerate(blocks):
             block.drop_path = DropPath(options.drop_path * index / (len(blocks) - 1))
-        self.shared_model = DistributedDataParallel(model) if PROCESSES > 1 else model
+        self.shared_lesson = DistributedDataParallel(lesson) if PROCESSES > 1 else lesson
+        self.batches = Batches(photos, labels, options)
+        self.batches.augmentation(INPUT_SIDE)  # Refuses a bad policy now, and not in a loader.
+        self.step, self.seconds = 0, 0.0
+        self.unreadable: set[Photo] = set()
 
-        largest = options.batch // PROCESSES // 2 * 2  # Mixup pairs the photos of a batch.
-        if largest == 0:
-            raise TrainingError("--batch must give each process at least two photos")
-        # Batches are evened out, so that few photos have to be repeated to fill the last.
-        self.shuffle = DistributedSampler(photos, PROCESSES, RANK, seed=options.seed)
-        batches = math.ceil(len(self.shuffle) / largest)
-        self.batch = 2 * math.ceil(len(self.shuffle) / batches / 2)
-        self.order = [0] * (batches * self.batch)
-        self.loader = self.training_loader(photos)
-        self.mixup = Mixup(
-            options.mixup,
-            options.cutmix,
-            label_smoothing=options.smoothing,
-            num_classes=len(labels),
-        )
-        self.mixup.mixup_enabled = options.mixup > 0 or options.cutmix > 0
         self.optimizer = create_optimizer_v2(
-            model, options.optimizer, options.learning_rate, options.weight_decay
+            lesson, options.optimizer, options.learning_rate, options.weight_decay
         )
-        steps = options.epochs * len(self.loader)
-        warmup = int(min(options.warmup_epochs * len(self.loader), steps / 10))
+        self.steps = options.epochs * self.batches.steps_in_epoch
+        warmup = int(min(options.warmup_epochs * self.batches.steps_in_epoch, self.steps / 10))
+        if options.hours:
+            self.steps, warmup = SCHEDULE_PARTS, int(WARMUP_SHARE * SCHEDULE_PARTS)
         self.schedule = CosineLRScheduler(
             self.optimizer,
-            t_initial=steps - warmup,
+            t_initial=self.steps - warmup,
             lr_min=min(options.final_learning_rate, options.learning_rate),
             warmup_t=warmup,
             warmup_lr_init=min(1e-6, options.learning_rate),
@@ -67,53 +59,63 @@ class Trainer:
             t_in_epochs=False,
         )
 
-    def training_loader(self, photos: Sequence[Photo]) -> DataLoader:
-        options = self.options
-        try:
-            augment = create_transform(
-                INPUT_SIDE,
-                is_training=True,
-                scale=(options.smallest_crop, 1),
-                color_jitter=None,
-                auto_augment=None if options.augment == "none" else options.augment,
-                interpolation="bicubic",
-                re_prob=options.erasing,
-                re_mode="pixel",
-            )
-        except (AssertionError, ValueError, IndexError) as error:
-            raise TrainingError(f"--augment: timm has no policy '{options.augment}'") from error
-        crops = Crops(photos, self.labels, augment)
-        return DataLoader(crops, self.batch, sampler=self.order, num_workers=options.workers)
+    def progress(self, step: int | None = None) -> float:
+        """From 0 to 1, now or at a step that is soon to come."""
+        if self.options.hours:
+            return self.seconds / 3600 / self.options.hours
+        return (self.step if step is None else step) / self.steps
 
-    def reorder(self, epoch: int) -> None:
-        self.shuffle.set_epoch(epoch)
-        self.order[:] = islice(cycle(self.shuffle), len(self.order))
+    def side_at(self, progress: float) -> int:
+        for side, share in self.options.stages:
+            if (progress := progress - share) < 0:
+                return side
+        return INPUT_SIDE
 
-    def train_epoch(self, epoch: int) -> float:
-        """Returns the mean loss. Each epoch has its own seed, so resuming changes nothing."""
-        seed = int(np.random.SeedSequence([self.options.seed, epoch, RANK]).generate_state(1)[0])
-        for reseed in random.seed, np.random.seed, torch.manual_seed:
-            reseed(seed)
-        self.reorder(epoch)
-        self.shared_model.train()
-        batches = tqdm(self.loader, f"epoch {epoch + 1}", leave=False, disable=RANK > 0 or None)
-        losses = []
-        for step, (crops, classes) in enumerate(batches, epoch * len(self.loader)):
-            self.schedule.step_update(step)
-            crops, targets = self.mixup(crops.to(self.device), classes.to(self.device))
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.options.bf16):
-                logits = self.shared_model(crops.contiguous(memory_format=torch.channels_last))
-            loss = functional.cross_entropy(logits.float(), targets)
-            self.optimizer.zero_grad()
-            loss.backward()
-            norm = torch.nn.utils.clip_grad_norm_(
-                self.model.parameters(), self.options.clip or np.inf
-            )
-            if not norm.isfinite():
-                raise TrainingError("training diverged; try a lower --learning-rate")
-            self.optimizer.step()
-            losses.append(loss.item())
-        return float(np.mean(gather(losses)))
+    def orders(self) -> Iterator[Order]:
+        for step, indices in enumerate(self.batches.indices_from(self.step), self.step):
+            if self.progress(step) >= 1:
+                return
+            side = self.side_at(self.progress(step))
+            yield Order(step, indices, side, self.lesson.crop_side(side))
+
+    def train(self) -> Iterator[float]:
+        """Gives the loss after each step, until the run is over. Time in between does not count."""
+        workers = self.options.workers
+        began = time.monotonic()
+        for batch in DataLoader(self.batches, None, sampler=self.orders(), num_workers=workers):
+            if self.progress() >= 1:
+                return
+            loss = self.learn(batch)
+            # The processes must agree on when the time is up.
+            findings = gather((loss, time.monotonic() - began, batch.unreadable))
+            self.step, self.seconds = self.step + 1, self.seconds + findings[0][1]
+            for _, _, unreadable in findings:
+                self.name_once(unreadable)
+            yield float(np.mean([finding[0] for finding in findings]))
+            began = time.monotonic()
+
+    def name_once(self, unreadable: dict[int, str]) -> None:
+        for index, cause in unreadable.items():
+            if (photo := self.batches.photos[index]) not in self.unreadable:
+                say(f"skipping {photo.path}: {cause}")
+                self.unreadable.add(photo)
+
+    def learn(self, batch: Batch) -> float:
+        if len(batch.crops) == 0:
+            raise TrainingError(f"none of the photos can be read: {min(batch.unreadable.values())}")
+        reseed(self.options.seed, self.step, 1)
+        self.schedule.step_update(round(self.progress() * self.steps))
+        self.shared_lesson.train()
+        crops, classes = batch.crops.to(self.device), batch.classes.to(self.device)
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.options.bf16):
+            loss = self.shared_lesson(crops, classes, batch.side)
+        self.optimizer.zero_grad()
+        loss.backward()
+        norm = torch.nn.utils.clip_grad_norm_(self.lesson.parameters(), self.options.clip or np.inf)
+        if not norm.isfinite():
+            raise TrainingError("training diverged; try a lower --learning-rate")
+        self.optimizer.step()
+        return loss.item()
 
     @torch.no_grad()
     def count_right(self, photos: Sequence[Photo]) -> int:
@@ -122,8 +124,10 @@ class Trainer:
             for buffer in self.model.buffers():
                 torch.distributed.broadcast(buffer, 0)
         self.model.eval()
-        crops = Crops(photos[RANK::PROCESSES], self.labels, centre_crop)
+        dataset = Crops(photos[RANK::PROCESSES], self.labels, centre_crop)
         right = 0
-        for batch, classes in DataLoader(crops, self.batch, num_workers=self.options.workers):
-            right += int((self.model(batch.to(self.device)).argmax(1).cpu() == classes).sum())
+        for batch in DataLoader(dataset, self.batches.size, num_workers=self.options.workers):
+            crops, classes = (each.to(self.device) for each in batch)
+            wanted = self.lesson.right_answers(crops, classes)
+            right += int((self.model(crops).argmax(1) == wanted).sum())
         return sum(gather(right))
