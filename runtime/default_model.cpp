@@ -1,11 +1,12 @@
-// Finds the starter from wherever this code is installed: in the command, the library or a wheel.
+// Finds the default model. The starter lies wherever this code is installed: with the command, the
+// library or a wheel.
 #include <cstdint>
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 #include "runtime/error.h"
 #include "runtime/model.h"
+#include "runtime/user_folders.h"
 
 namespace sbcformer {
 namespace {
@@ -30,15 +31,28 @@ fs::path file_holding(std::uintptr_t address) {
 
 }  // namespace
 
-fs::path default_model_file() {
-  const char* variable = std::getenv("SBCFORMER_MODEL");
-  if (variable != nullptr && *variable != '\0') return variable;
+fs::path user_default_file() {
+  return user_file("XDG_DATA_HOME", ".local/share", "default.safetensors");
+}
 
+fs::path default_model_file() {
+  return find_default_model().file;
+}
+
+FoundModel find_default_model() {
+  if (fs::path named = path_in_variable("SBCFORMER_MODEL"); !named.empty()) {
+    return {named, ModelSource::kVariable};
+  }
+  // A broken link counts too. Passing it over would give another model's answers in silence.
+  if (std::error_code absent; fs::exists(fs::symlink_status(user_default_file(), absent))) {
+    return {user_default_file(), ModelSource::kUser};
+  }
   const fs::path own = file_holding(reinterpret_cast<std::uintptr_t>(&file_holding)).parent_path();
   // The last is for a folder such as /usr/lib/aarch64-linux-gnu.
   for (const char* folder : {".", "../share/sbcformer", "../../share/sbcformer"}) {
     fs::path starter = (own / folder / kStarterFile).lexically_normal();
-    if (std::error_code unreachable; fs::exists(starter, unreachable)) return starter;
+    if (std::error_code unreachable; fs::exists(starter, unreachable))
+      return {starter, ModelSource::kStarter};
   }
   throw Error("no model: name one (--model FILE), set SBCFORMER_MODEL, or copy the starter to {}",
               (own / kStarterFile).string());

@@ -42,6 +42,7 @@ struct Options {
 
   // convert
   std::string checkpoint;
+  bool as_default = false;
 
   // tune
   double budget = 60;

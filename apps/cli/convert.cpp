@@ -15,10 +15,26 @@
 #include "runtime/tensor_table.h"
 
 namespace sbcformer::cli {
+namespace {
+
+std::string place_for_default() {
+  const std::filesystem::path file = user_default_file();
+  if (file.empty()) throw Error("there is nowhere to install a model: set HOME or XDG_DATA_HOME");
+  std::error_code found_when_writing;
+  std::filesystem::create_directories(file.parent_path(), found_when_writing);
+  // Writing through it would replace the model that it leads to.
+  if (std::filesystem::is_symlink(file, found_when_writing)) {
+    throw Error("{} is a link; delete it to install a copy", file.string());
+  }
+  return file.string();
+}
+
+}  // namespace
 
 ExitStatus convert(const Options& options) {
-  check_output(options.output, OutputKind::kModel, {options.checkpoint, options.labels});
-  AtomicFile file(options.output);
+  const std::string output = options.as_default ? place_for_default() : options.output;
+  check_output(output, OutputKind::kModel, {options.checkpoint, options.labels});
+  AtomicFile file(output);
   std::unique_ptr<TensorSource> tensors;
   std::vector<std::string> labels;
   try {
@@ -36,8 +52,13 @@ ExitStatus convert(const Options& options) {
 
   if (!tensors->remark().empty()) print_message(tensors->remark());
   print_line(for_terminal(fmt::format("wrote {}: SBCFormer-{}, {} classes, from '{}' to '{}'",
-                                      options.output, variant_of(*tensors).name, labels.size(),
+                                      output, variant_of(*tensors).name, labels.size(),
                                       labels.front(), labels.back())));
+  if (options.as_default) {
+    print_message(find_default_model().source == ModelSource::kUser
+                      ? "it is now this user's default model; delete that file to undo this"
+                      : "SBCFORMER_MODEL is set, and comes before this default");
+  }
   return ExitStatus::kSuccess;
 }
 

@@ -16,6 +16,21 @@ namespace {
 
 constexpr std::size_t kLabelsShown = 20;
 
+// Its name in JSON, and the reason in words.
+std::pair<const char*, const char*> explain(ModelSource source) {
+  switch (source) {
+    case ModelSource::kOption:
+      return {"option", "--model names it"};
+    case ModelSource::kVariable:
+      return {"variable", "SBCFORMER_MODEL names it"};
+    case ModelSource::kUser:
+      return {"user", "'convert --default' installed it; delete it to go back to the starter"};
+    case ModelSource::kStarter:
+      break;
+  }
+  return {"starter", "no other is named, and 'convert --default' has installed none"};
+}
+
 // The rest of the report matters most when the model does not load.
 Json model_report(const Options& options) try {
   const ChosenModel chosen = choose_model(options);
@@ -28,7 +43,10 @@ Json model_report(const Options& options) try {
               {"threads", model.default_threads()},
               {"multiply_adds", model.multiply_adds()},
               {"packed_bytes", model.packed_bytes()},
-              {"labels", model.labels()}};
+              {"labels", model.labels()},
+              {"file", chosen.file.string()},
+              {"source", explain(chosen.source).first},
+              {"reason", explain(chosen.source).second}};
   if (!chosen.caveat.empty()) report["caveat"] = chosen.caveat;
   return report;
 } catch (const Error& error) {
@@ -53,6 +71,7 @@ std::string text_of(const Json& string) {
 void print_model_as_text(const Json& model) {
   print_line(fmt::format("\nModel {}: SBCFormer-{}, {} classes", text_of(model["name"]),
                          text_of(model["variant"]), model["classes"].get<int>()));
+  print_line(fmt::format("  From {}, since {}", text_of(model["file"]), text_of(model["reason"])));
   if (model.contains("caveat")) print_line("  " + text_of(model["caveat"]));
   print_line(fmt::format("  {:.0f} M multiply-adds an image, {:.1f} MiB packed for {}",
                          model["multiply_adds"].get<double>() / 1e6,

@@ -58,7 +58,8 @@ CLI::App& add_model_command(CLI::App& app, const std::string& name, const std::s
                             Options& options) {
   CLI::App& command = add_command(app, name, description, options);
   add_file(command, "--model", options.model,
-           "A safetensors or PyTorch file (default: $SBCFORMER_MODEL, else the plant starter)");
+           "A safetensors or PyTorch file (default: $SBCFORMER_MODEL, else what 'convert "
+           "--default' installed, else the plant starter)");
   add_file(command, "--profile", options.profile,
            "A tuning profile, or none (default: $SBCFORMER_PROFILE, else what 'tune' saved)");
   command
@@ -143,8 +144,14 @@ CLI::App& add_convert(CLI::App& app, Options& options) {
   CLI::App& command =
       *app.add_subcommand("convert", "Write a checkpoint as safetensors, with its labels inside");
   add_file(command, "CHECKPOINT", options.checkpoint, "A PyTorch or safetensors file")->required();
-  add_file(command, "--output", options.output, "The safetensors file to write")->required();
+  add_file(command, "--output", options.output, "The safetensors file to write");
+  command.add_flag("--default", options.as_default, "Or install it as this user's default model")
+      ->excludes("--output");
   add_labels(command, options);
+  command.callback([&options] {
+    if (options.output.empty() && !options.as_default)
+      throw CLI::RequiredError("--output or --default");
+  });
   return command;
 }
 

@@ -25,10 +25,12 @@ ChosenModel load(const Options& options) {
                                 options.profile),
             "formula weights"};
   }
-  const fs::path file = model_file(options);
+  const auto [file, source] =
+      options.model.empty() ? find_default_model() : FoundModel{options.model};
   ChosenModel chosen{Model::load(file, options.target, options.precision, options.profile),
                      file.stem().string()};
   chosen.file = file;
+  chosen.source = source;
   if (file.filename() == kStarterFile) {
     chosen.caveat =
         "This starter knows only 17 plant classes and is not an ImageNet model; "

@@ -16,6 +16,7 @@ struct ChosenModel {
   std::string name;
   std::string caveat;  // Keeps the starter from being taken for an ImageNet model; else empty.
   std::filesystem::path file;  // Empty for formula weights.
+  ModelSource source = ModelSource::kOption;
 };
 
 std::filesystem::path model_file(const Options& options);

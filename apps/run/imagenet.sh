@@ -26,7 +26,7 @@ command_imagenet() {
     [[ -n ${1-} ]] || say "to download it again, delete $checkpoint"
     return 1
   fi
+  "$root/build/release/bin/sbcformer" convert "$model" --default >&2
   say "to classify with it:"
-  printf '%q classify --model %q %q\n' "$0" "$(realpath --relative-base=. "$model")" \
-    "$(realpath --relative-base=. "$root/docs/samples/dandelion.jpg")"
+  printf '%q classify %q\n' "$0" "$(realpath --relative-base=. "$root/docs/samples/dandelion.jpg")"
 }

@@ -53,6 +53,7 @@ command_test() {
   need_test_tools
   cd "$root" || return
   export SBCFORMER_BIN=$root/build/release/bin XDG_CACHE_HOME=$root/build/cache
+  export XDG_DATA_HOME=$root/build/data
   unset SBCFORMER_MODEL SBCFORMER_PROFILE
   cmake --preset release -DSBCFORMER_PYTHON=ON >/dev/null
   test_preset release tests

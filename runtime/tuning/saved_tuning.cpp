@@ -1,25 +1,17 @@
 #include "runtime/tuning/saved_tuning.h"
 
-#include <cstdlib>
 #include <fstream>
 
 #include "runtime/tuning/machine.h"
+#include "runtime/user_folders.h"
 
 namespace sbcformer {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 fs::path cached_profile() {
-  const fs::path cache = variable("XDG_CACHE_HOME");
-  if (cache.is_absolute()) return cache / "sbcformer/profile.json";
-  const fs::path home = variable("HOME");
-  return home.empty() ? home : home / ".cache/sbcformer/profile.json";
+  return user_file("XDG_CACHE_HOME", ".cache", "profile.json");
 }
 
 // At most one byte more than a profile may have.
@@ -44,7 +36,7 @@ Profile parse_own(std::string_view text) {
 }  // namespace
 
 fs::path profile_path(const fs::path& named) {
-  const fs::path file = named.empty() ? variable("SBCFORMER_PROFILE") : named;
+  const fs::path file = named.empty() ? path_in_variable("SBCFORMER_PROFILE") : named;
   if (file == kNoProfile) return {};
   return file.empty() ? cached_profile() : file;
 }

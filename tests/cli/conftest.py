@@ -9,3 +9,4 @@ def _own_settings(
     monkeypatch.delenv("SBCFORMER_MODEL", raising=False)
     monkeypatch.delenv("SBCFORMER_PROFILE", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))

@@ -212,6 +212,8 @@ def test_a_full_disk_is_an_error(tmp_path: Path) -> None:
         "classify a.jpg --precision int4",
         "selftest --precision int8",
         "classify a.jpg --format xml",
+        "convert a.pth",
+        "convert a.pth --default --output b",
         "bench --runs 0",
         "bench --variant XL",
         "bench --variant B --model m.safetensors",

@@ -119,7 +119,8 @@ class TestRunImagenet:
 
     def test_a_file_replaces_a_failed_download(self, tmp_path: Path) -> None:
         assert "./run imagenet FILE" in self.imagenet(status=1).stderr
-        assert "classify --model" in self.imagenet(save_imagenet_model(tmp_path)).stdout
+        self.imagenet(save_imagenet_model(tmp_path))
+        assert "golden retriever" in run("classify", SAMPLE).stdout
 
     def test_a_page_in_place_of_the_model_is_named(self, tmp_path: Path) -> None:
         (tmp_path / "hosted").write_text("<!DOCTYPE html><title>Quota exceeded</title>")

@@ -60,6 +60,34 @@ def test_the_option_beats_the_variable_beats_the_starter(
     assert "plant classes" in run("classify", SAMPLE, "--model", STARTER).stdout
 
 
+@pytest.mark.parametrize("variable", ["HOME", "XDG_DATA_HOME"])
+def test_an_installed_default_comes_between_the_variable_and_the_starter(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, variable: str
+) -> None:
+    def chosen(*arguments: object) -> tuple[str, str]:
+        model = records("info", *arguments)[0]["model"]
+        return model["source"], model["labels"][0]
+
+    monkeypatch.setenv("XDG_DATA_HOME", "not/absolute")
+    monkeypatch.setenv(variable, str(tmp_path))
+    run("convert", save_starter(tmp_path, {}), "--default")
+    (file,) = tmp_path.glob("**/sbcformer/default.safetensors")
+    assert file.parents[1] == tmp_path / (".local/share" if variable == "HOME" else "")
+    assert chosen() == ("user", "0")
+    assert f"From {file}, since 'convert --default'" in run("info").stdout
+    assert chosen("--model", STARTER) == ("option", "bean_angular_leaf_spot")
+    with monkeypatch.context() as patch:
+        patch.setenv("SBCFORMER_MODEL", str(STARTER))
+        assert chosen() == ("variable", "bean_angular_leaf_spot")
+        assert "comes before" in run("convert", STARTER, "--default").stderr
+
+    file.unlink()
+    assert chosen()[0] == "starter"
+    file.symlink_to(tmp_path / "gone")
+    assert "default.safetensors" in run("classify", SAMPLE, status=1).stderr
+    assert "is a link" in run("convert", STARTER, "--default", status=1).stderr
+
+
 def test_a_copied_binary_finds_the_starter_beside_it(tmp_path: Path) -> None:
     launcher = [shutil.copy(binary(), tmp_path)]
     (report,) = records("info", launcher=launcher, status=1)

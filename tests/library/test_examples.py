@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from built import BIN, PHOTO, ROOT, run, sbcformer
+from built import BIN, PHOTO, ROOT, STARTER, run, sbcformer
 from PIL import Image
 
 EXAMPLES = ROOT / "apps/examples"
@@ -31,6 +31,18 @@ def lines(guesses):
 def test_classify(program):
     assert run(*program, PHOTO).stdout == lines(sbcformer.Classifier().classify(PHOTO, top=3))
     assert "No such file" in run(*program, "missing.jpg", status=1).stderr
+
+
+def test_every_library_takes_the_users_default(tmp_path):
+    (tmp_path / "names").write_text("".join(f"kind {index}\n" for index in range(17)))
+    install = "convert", STARTER, "--default", "--labels", tmp_path / "names"
+    run(BIN / "sbcformer", *install, XDG_DATA_HOME=tmp_path)
+    for program in (
+        [BIN / "classify_c"],
+        [BIN / "classify_cpp"],
+        [sys.executable, EXAMPLES / "classify.py"],
+    ):
+        assert "kind 5" in run(*program, PHOTO, XDG_DATA_HOME=tmp_path).stdout
 
 
 class Camera(nullcontext):

@@ -37,7 +37,8 @@ class Features:
 class Classifier:
     """A loaded model. Threads may share it, and it survives fork and pickling.
 
-    `model` defaults to $SBCFORMER_MODEL, else to the starter, which knows only 17 plant classes.
+    `model` defaults to $SBCFORMER_MODEL, else to what `sbcformer convert --default` installed,
+    else to the starter, which knows only 17 plant classes.
     `threads` is for each call, and defaults to every core that the process may use.
     `profile` defaults to $SBCFORMER_PROFILE, else what `sbcformer tune` saved; "none" uses none.
 

@@ -50,7 +50,8 @@ int sbcformer_abi_version(void);
 const char* sbcformer_last_error(void);
 
 /* NULL gives each string's default:
- *   file       $SBCFORMER_MODEL, else the starter, which knows only 17 plant classes
+ *   file       $SBCFORMER_MODEL, else what `sbcformer convert --default` installed, else the
+ *              starter, which knows only 17 plant classes
  *   target     "auto"; or a name that `sbcformer info` lists
  *   precision  "fp32"; or "int8"
  *   profile    $SBCFORMER_PROFILE, else what `sbcformer tune` saved, if any; or a file, or "none"

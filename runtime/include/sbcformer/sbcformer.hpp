@@ -27,8 +27,8 @@ struct Variant;
 // Such as "0.1.0".
 const char* version() noexcept;
 
-// $SBCFORMER_MODEL, else the starter that was installed with the library. The starter knows only
-// 17 plant classes.
+// $SBCFORMER_MODEL, else what `sbcformer convert --default` installed for this user, else the
+// starter that came with the library. The starter knows only 17 plant classes.
 std::filesystem::path default_model_file();
 
 // A network's weights, folded and packed for one target. Immutable, so threads can share it.
