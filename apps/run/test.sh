@@ -59,8 +59,11 @@ command_test() {
   test_preset release tests
   compile release library_clients sbcformer-qemu-plugin
   test_on_arm "$@"
-  pytest
-  test_fuzzers
+  # pytest keeps only one core busy.
+  test_fuzzers &
+  local fuzzing=$!
+  pytest || { wait && return 1; }
+  wait "$fuzzing"
   if [[ $* == --full ]]; then
     test_the_rest
   else
