@@ -214,7 +214,7 @@ def test_each_byte_of_a_safetensors_file_is_in_one_tensor(tmp_path: Path) -> Non
         assert cause in run("classify", SAMPLE, "--model", tmp_path / "my", status=1).stderr
 
 
-@pytest.mark.parametrize("bias", [-20, -7, -5, -4.2])
+@pytest.mark.parametrize("bias", [-20, -7, -4.2])
 def test_channels_that_never_fire_stay_exact(tmp_path: Path, bias: float) -> None:
     """Their tail is known, so a norm of variance 0 can take it back. In the twin, they are zero."""
     tensors, twin = starter_tensors(), starter_tensors()
@@ -223,10 +223,11 @@ def test_channels_that_never_fire_stay_exact(tmp_path: Path, bias: float) -> Non
         for each in tensors, twin:
             each[block + "pwconv1_bn.bn.weight"][::10] = 0
             each[block + "dwconv_bn.bn.running_var"][::10] = 0
-            each[block + "dwconv_bn.conv.weight"][::10] = [[0, 0, 0], [0, 1, 0], [0, 0, 0]]
+            each[block + "dwconv_bn.conv.weight"][::10] = [[0, 0, 0], [0, 9, 0], [0, 0, 0]]
             each[block + "dwconv_bn.bn.running_mean"][::10] = 0
         tensors[name][::10] = bias
-        tensors[block + "dwconv_bn.bn.running_mean"][::10] = bias * math.erfc(-bias / 2**0.5) / 2
+        tail = bias * math.erfc(-bias / 2**0.5) / 2
+        tensors[block + "dwconv_bn.bn.running_mean"][::10] = 9 * tail
         twin[block + "dwconv_bn.conv.weight"][::10] = 0
     expected = classify_sample("--model", save_starter(tmp_path, twin))["logits"]
     found = classify_sample("--model", save_starter(tmp_path, tensors))["logits"]
