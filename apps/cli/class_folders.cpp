@@ -93,8 +93,7 @@ class LabelIndex {
     if (matches.empty()) {
       throw Error(
           "the subfolder '{}' is not among the labels, though others are; 'info --model FILE' "
-          "lists "
-          "them",
+          "lists them",
           name);
     }
     if (matches.size() > 1) {

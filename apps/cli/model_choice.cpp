@@ -11,10 +11,8 @@
 
 namespace sbcformer::cli {
 
-namespace fs = std::filesystem;
-
-fs::path model_file(const Options& options) {
-  return options.model.empty() ? default_model_file() : fs::path(options.model);
+FoundModel find_model(const Options& options) {
+  return options.model.empty() ? find_default_model() : FoundModel{options.model};
 }
 
 namespace {
@@ -25,8 +23,7 @@ ChosenModel load(const Options& options) {
                                 options.profile),
             "formula weights"};
   }
-  const auto [file, source] =
-      options.model.empty() ? find_default_model() : FoundModel{options.model};
+  const auto [file, source] = find_model(options);
   ChosenModel chosen{Model::load(file, options.target, options.precision, options.profile),
                      file.stem().string()};
   chosen.file = file;

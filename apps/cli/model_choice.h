@@ -19,7 +19,7 @@ struct ChosenModel {
   ModelSource source = ModelSource::kOption;
 };
 
-std::filesystem::path model_file(const Options& options);
+FoundModel find_model(const Options& options);
 
 ChosenModel choose_model(const Options& options);
 

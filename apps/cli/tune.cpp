@@ -81,7 +81,7 @@ ExitStatus tune(const Options& options) {
         fmt::format("tuning {}, for up to {} s", describe(chosen, untuned), options.budget));
   }
   std::vector<std::unique_ptr<TensorSource>> models;
-  models.push_back(options.variant.empty() ? open_model_file(model_file(options))
+  models.push_back(options.variant.empty() ? open_model_file(find_model(options).file)
                                            : formula_model(variant, *target.table));
   const std::unique_ptr<Bench> bench = make_local_bench(target, options.threads, std::move(models));
 

@@ -84,8 +84,10 @@ void FrameReader::report_doubtful() {
 bool FrameReader::is_attached(const Piece& piece, Size size) const {
   if (!last_size_ || size == last_size_ || size == attachment_size_) return false;
   if (frames_ > 1 && !has_exif(last_frame_)) return false;
-  if (pixels_in(size) > std::max(pixels_in(*last_size_) / 2, pixels_in(kThumbnail))) return false;
-  if (!piece.follows_junk && pixels_in(size) > pixels_in(*last_size_) / 2) return false;
+  // Among junk, a thumbnail counts even beside a photo that is no larger.
+  const std::uint64_t largest =
+      std::max(pixels_in(*last_size_) / 2, piece.follows_junk ? pixels_in(kThumbnail) : 0);
+  if (pixels_in(size) > largest) return false;
   if (piece.follows_junk && !has_exif(piece.bytes)) return true;
   return shows_the_same(last_frame_, piece.bytes);
 }
