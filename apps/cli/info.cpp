@@ -35,7 +35,7 @@ std::pair<const char*, const char*> explain(ModelSource source) {
 Json model_report(const Options& options) try {
   const ChosenModel chosen = choose_model(options);
   const Model& model = *chosen.model;
-  const auto [source, reason] = explain(find_model(options).source);
+  const auto [source, reason] = explain(chosen.source);
   Json report{{"name", chosen.name()},
               {"variant", model.variant_name()},
               {"classes", model.labels().size()},
@@ -48,7 +48,7 @@ Json model_report(const Options& options) try {
               {"file", chosen.file.string()},
               {"source", source},
               {"reason", reason}};
-  if (const std::string caveat = caveat_for(options); !caveat.empty()) report["caveat"] = caveat;
+  if (const auto caveat = caveat_of(chosen.source); !caveat.empty()) report["caveat"] = caveat;
   return report;
 } catch (const Error& error) {
   return {{"error", error.what()}};

@@ -5,16 +5,15 @@
 
 namespace sbcformer::cli {
 
-FoundModel find_model(const Options& options) {
-  return options.model.empty() ? find_default_model() : FoundModel{options.model};
-}
-
 ChosenModel choose_model(const Options& options) {
   ChosenModel chosen{.profile = options.profile,
                      .threads = options.threads_given ? options.threads : 0,
                      .labels_file = options.labels};
   if (options.variant.empty()) {
-    chosen.file = find_model(options).file;
+    const FoundModel found =
+        options.model.empty() ? find_default_model() : FoundModel{options.model};
+    chosen.file = found.file;
+    chosen.source = found.source;
     chosen.model = Model::load(chosen.file, options.target, options.precision, options.profile);
   } else {
     chosen.model = model_from_formula(variant_named(options.variant), options.target,
@@ -28,15 +27,9 @@ ChosenModel choose_model(const Options& options) {
   return chosen;
 }
 
-std::string caveat_for(const Options& options) {
-  if (find_model(options).source != ModelSource::kStarter) return "";
-  return "using the starter, general-xs, which is small and often wrong; for the authors' far "
-         "better model, see general-xs.md or run './run imagenet'";
-}
-
 ChosenModel choose_model_for_photos(const Options& options) {
   ChosenModel chosen = choose_model(options);
-  if (const std::string caveat = caveat_for(options); !caveat.empty()) print_message(caveat);
+  if (const auto caveat = caveat_of(chosen.source); !caveat.empty()) print_message(caveat);
   return chosen;
 }
 

@@ -147,7 +147,6 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(sbcformer::translate, error_class);
 
   module.def("version", sbcformer::version);
-  module.def("default_model_file", sbcformer::default_model_file);
   sbcformer::bind_model(module);
   sbcformer::bind_context(module);
   sbcformer::bind_tasks(module);

@@ -107,7 +107,14 @@ void bind_tasks(nb::module_& module) {
       .def("classify", classify)
       .def("fit", report<exported::fit>)
       .def("evaluate", report<exported::evaluate>);
+  module.def("default_model", exported::default_model);
   module.def("find_photos", find_photos);
+  module.def("find_scenes", [](const std::vector<nb::bytes>& classes) {
+    std::vector<std::string_view> views;
+    views.reserve(classes.size());
+    for (const nb::bytes& cells : classes) views.emplace_back(cells.c_str(), cells.size());
+    return exported::find_scenes(views);
+  });
   module.def("convert", convert);
   module.def("read_labels", [](const fs::path& file, std::size_t classes) {
     return tasks::read_labels(file, classes);

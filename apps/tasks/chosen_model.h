@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/api/default_model.h"
 #include "runtime/api/internals.h"
 
 namespace sbcformer::tasks {
@@ -20,6 +21,7 @@ struct ChosenModel {
   int threads = 0;
   std::vector<std::string> renamed;   // The user's names for its classes, if any.
   std::filesystem::path labels_file;  // Where those came from, if from a file.
+  ModelSource source = ModelSource::kOption;
 
   [[nodiscard]] std::string name() const {
     return file.empty() ? "formula weights" : file.stem().string();

@@ -1,10 +1,13 @@
 #include "apps/tasks/exported.h"
 
+#include <deque>
 #include <nlohmann/json.hpp>
 
 #include "apps/tasks/eval/evaluation.h"
 #include "apps/tasks/fit/fit_head.h"
+#include "apps/tasks/fit/scenes.h"
 #include "apps/tasks/inputs.h"
+#include "runtime/cpu/cores.h"
 
 namespace sbcformer::tasks::exported {
 namespace {
@@ -19,6 +22,11 @@ std::string text_of(const Json& report) {
 }
 
 }  // namespace
+
+std::pair<std::filesystem::path, std::string_view> default_model() {
+  const FoundModel found = find_default_model();
+  return {found.file, caveat_of(found.source)};
+}
 
 std::vector<Answer> classify(const Settings& settings, const std::string& path, std::size_t top,
                              Listener& listener) {
@@ -65,6 +73,19 @@ std::vector<FoundPhoto> find_photos(const std::string& folder, bool by_class, Li
     listener.advance(photos.size());
   }
   return photos;
+}
+
+std::vector<std::vector<std::size_t>> find_scenes(std::span<const std::string_view> classes) {
+  std::deque<Sketch> all;
+  std::vector<Sketches> by_class;
+  for (std::string_view bytes : classes) {
+    Sketches& sketches = by_class.emplace_back();
+    for (Sketch::Cells cells; bytes.size() >= cells.size(); bytes.remove_prefix(cells.size())) {
+      std::copy_n(bytes.begin(), cells.size(), cells.begin());
+      sketches.push_back(&all.emplace_back(cells));
+    }
+  }
+  return tasks::find_scenes(by_class, available_cores());
 }
 
 }  // namespace sbcformer::tasks::exported

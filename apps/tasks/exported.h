@@ -18,6 +18,9 @@ struct Settings {
   std::vector<std::string> renamed;
 };
 
+// Its file and its caveat.
+std::pair<std::filesystem::path, std::string_view> default_model();
+
 struct Answer {
   std::string path;
   std::string error;
@@ -41,5 +44,8 @@ struct FoundPhoto {
 
 // What `fit` would read or, unless `by_class`, what `classify` would.
 std::vector<FoundPhoto> find_photos(const std::string& folder, bool by_class, Listener& listener);
+
+// As tasks::find_scenes, from the Sketch::Cells of each class's photos, one after another.
+std::vector<std::vector<std::size_t>> find_scenes(std::span<const std::string_view> classes);
 
 }  // namespace sbcformer::tasks::exported

@@ -16,6 +16,13 @@ struct FoundModel {
   ModelSource source = ModelSource::kOption;
 };
 
+// What to tell whoever will rely on the answers. Empty unless they have named no model.
+constexpr std::string_view caveat_of(ModelSource source) {
+  if (source != ModelSource::kStarter) return "";
+  return "using the starter, general-xs, which is small and often wrong; for the authors' far "
+         "better model, see general-xs.md or run './run imagenet'";
+}
+
 // What default_model_file() gives, and why.
 FoundModel find_default_model();
 // Where `convert --default` puts a model. Empty without a home folder.

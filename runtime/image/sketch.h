@@ -15,7 +15,11 @@ inline constexpr float kSameScene = 0.65F;
 
 class Sketch {
  public:
+  static constexpr int kSide = 16;
+  using Cells = std::array<std::uint8_t, std::size_t{kSide} * kSide * 3>;  // As a Crop's pixels.
+
   explicit Sketch(const Crop& crop);
+  explicit Sketch(const Cells& cells) : cells_(cells) { draw_outline(); }
 
   // Itself, and its seven mirror images and quarter turns.
   [[nodiscard]] std::vector<Sketch> views() const;
@@ -26,7 +30,6 @@ class Sketch {
   [[nodiscard]] float rough_likeness(const Sketch& other, int most_shift = 0) const;
 
  private:
-  static constexpr int kSide = 16;
   static constexpr int kRow = kSide * 3;
 
   static constexpr int kMostShift = 3;
@@ -43,7 +46,7 @@ class Sketch {
   [[nodiscard]] Edges edges() const;
   void draw_outline();
 
-  std::array<std::uint8_t, std::size_t{kSide} * kRow> cells_{};
+  Cells cells_{};
   // The grey edges between 8x8 cells, laid out likewise and scaled to one length.
   static constexpr int kOutlineMargin = 9;
   std::array<std::int16_t, 128 + 2 * kOutlineMargin> outline_{};

@@ -98,7 +98,7 @@ def test_a_folder_that_gives_nothing_is_an_error(classifier, tmp_path):
 def test_fit_says_that_it_uses_the_starter(tmp_path, photos, monkeypatch):
     monkeypatch.delenv("SBCFORMER_MODEL")
     with pytest.warns(RuntimeWarning, match="using the starter"):
-        sbcformer.Classifier().fit(photos, tmp_path / "own")
+        pickle.loads(pickle.dumps(sbcformer.Classifier())).fit(photos, tmp_path / "own")
 
 
 def test_results_serialise(classifier):

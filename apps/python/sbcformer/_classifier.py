@@ -18,15 +18,11 @@ from numpy.typing import NDArray
 from . import _inputs
 from ._inputs import Input, Inputs, Order
 from ._jobs import Name, as_warnings, named
-from ._native import Context, Error, Model, Precision, Tasks, default_model_file, read_labels
+from ._native import Context, Error, Model, Precision, Tasks, default_model, read_labels
 from ._results import Features, Guess, Result
 from ._threads import map_indices
 
 _Answer = TypeVar("_Answer")
-_STARTER_CAVEAT = (
-    "using the starter, general-xs, which is small and often wrong;"
-    " general-xs.md, beside it, says how to get the authors' far better model"
-)
 
 
 class Classifier:
@@ -58,8 +54,8 @@ class Classifier:
             raise ValueError(f"precision must be 'fp32' or 'int8', not {precision!r}")
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be None or at least 1, not {threads}")
-        self.file = (default_model_file() if model is None else Path(model)).absolute()
-        self._is_starter = model is None and self.file.name == "general-xs.safetensors"
+        file, self._caveat = default_model() if model is None else (Path(model), "")
+        self.file = file.absolute()
         self._profile = profile if not profile or profile == "none" else Path(profile).absolute()
         self._arguments = (self.file, threads, precision, target)
         self._model = Model(self.file, target, Precision[precision], self._profile or "")
@@ -133,7 +129,7 @@ class Classifier:
         """Writes a model for the subfolders' classes, and gives what `sbcformer fit` reports."""
         self._require_same_file()
         with as_warnings() as messages:
-            messages += [_STARTER_CAVEAT] if self._is_starter else []
+            messages += [self._caveat] if self._caveat else []
             return json.loads(self._tasks.fit(named(folder), named(output), messages))
 
     def __repr__(self) -> str:
@@ -151,6 +147,7 @@ class Classifier:
         vars(self).update(state)
         labels = state.get("_renamed") or None
         Classifier.__init__(self, *self._arguments, profile=self._profile, labels=labels)
+        self._caveat = state.get("_caveat", "")
 
     def _require_same_file(self) -> None:
         if _version_of(self.file) != self._version:

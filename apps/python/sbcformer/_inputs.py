@@ -57,7 +57,13 @@ def in_memory(image: Any) -> Any:
         from ._pillow import load
 
         load(image)
-    return _rest_of(image) if hasattr(image, "read") else image
+    if not hasattr(image, "read"):
+        return image
+    if isinstance(image, io.TextIOBase):
+        raise TypeError("the file is open as text; open it with 'rb'")
+    if not (content := image.read()):
+        raise ValueError("the file is empty or at its end; seek(0) goes back to its start")
+    return content
 
 
 def _is_pillow(image: object) -> TypeGuard[Image.Image]:
@@ -87,20 +93,12 @@ def run(context: Context, image: Input, order: Order) -> None:
 
         run_pillow(context, image)
     elif hasattr(image, "read"):
-        context.run_encoded(np.frombuffer(_rest_of(image), np.uint8))
+        context.run_encoded(np.frombuffer(in_memory(image), np.uint8))
     else:
         raise TypeError(
             "an image is a path, a binary file, encoded bytes, a NumPy array, a Pillow image"
             f" or Normalized, not {type(image).__name__}"
         )
-
-
-def _rest_of(file: Any) -> bytes:
-    if isinstance(file, io.TextIOBase):
-        raise TypeError("the file is open as text; open it with 'rb'")
-    if not (content := file.read()):
-        raise ValueError("the file is empty or at its end; seek(0) goes back to its start")
-    return content
 
 
 def _checked_pixels(array: NDArray[Any]) -> NDArray[np.uint8]:

@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 from torch.utils.data import Dataset
 
 from sbcformer import Error, _native
@@ -15,7 +15,6 @@ from sbcformer import Error, _native
 from ..preprocessing import load_photo
 from . import TrainingError
 from .processes import say
-from .scenes import first_of_scene, sketch_of
 
 # Pillow warns above this and refuses above twice this, which is the engine's limit.
 Image.MAX_IMAGE_PIXELS = 125_000_000
@@ -46,7 +45,7 @@ def find_photos(root: Path, by_class: bool, unreadable: list[Photo]) -> list[Pho
 
 class Looks(NamedTuple):
     digest: bytes  # Only its copies in the same class share it.
-    sketch: bytes
+    sketch: bytes  # The cells of the engine's Sketch.
 
 
 def try_loading(path: Path) -> Image.Image | str:
@@ -67,16 +66,21 @@ def inspect(photo: Photo) -> Looks | str:
         return image
     digest = hashlib.sha256(repr((photo.label, image.size)).encode())
     digest.update(image.tobytes())
-    return Looks(digest.digest(), sketch_of(image))
+    return Looks(digest.digest(), ImageOps.fit(image, (16, 16), Image.Resampling.BOX).tobytes())
+
+
+def in_classes(photos: Iterable[Photo]) -> list[list[Photo]]:
+    classes: dict[str, list[Photo]] = {}
+    for photo in photos:
+        classes.setdefault(photo.label, []).append(photo)
+    return list(classes.values())
 
 
 def split(photos: Sequence[Photo], share: float) -> tuple[list[Photo], list[Photo]]:
     """Those to train on, and those held out. Names alone decide, so that runs can be compared."""
-    classes: dict[str, list[Photo]] = {}
-    for photo in sorted(photos, key=lambda p: hashlib.sha256(os.fsencode(p.path.name)).digest()):
-        classes.setdefault(photo.label, []).append(photo)
+    shuffled = sorted(photos, key=lambda p: hashlib.sha256(os.fsencode(p.path.name)).digest())
     training, held_out = [], []
-    for members in classes.values():
+    for members in in_classes(shuffled):
         count = min(max(round(share * len(members)), share > 0), len(members) - 1)
         held_out += members[:count]
         training += members[count:]
@@ -85,10 +89,13 @@ def split(photos: Sequence[Photo], share: float) -> tuple[list[Photo], list[Phot
 
 def split_by_scene(photos: dict[Photo, Looks], share: float) -> tuple[list[Photo], list[Photo]]:
     """Copies and near copies follow the first into training, or are left out if it is held out."""
-    sketches = [looks.sketch for looks in photos.values()]
-    firsts = first_of_scene(sketches, [photo.label for photo in photos])
-    every = list(photos.values())
-    digests = {photo: every[first].digest for photo, first in zip(photos, firsts, strict=True)}
+    classes = in_classes(photos)
+    scenes = _native.find_scenes([b"".join(photos[p].sketch for p in each) for each in classes])
+    digests = {}
+    for members, numbers in zip(classes, scenes, strict=True):
+        by_scene: dict[int, bytes] = {}
+        for photo, scene in zip(members, numbers, strict=True):
+            digests[photo] = by_scene.setdefault(scene, photos[photo].digest)
     originals = {digest: photo for photo, digest in reversed(digests.items())}
     distinct = [photo for photo, digest in digests.items() if originals[digest] == photo]
     training, held_out = split(distinct, share)
