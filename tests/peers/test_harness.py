@@ -7,7 +7,7 @@ import pytest
 
 pytest.importorskip("numpy", reason="NumPy is not installed; see requirements/peers.txt")
 
-from peers import pages, report
+from peers import exports, pages, report
 from peers.checks import BenchmarkError, checked_error
 from peers.exports import Recipe
 from peers.field import Field
@@ -40,6 +40,14 @@ def test_other_calibration_photos_do_not_reuse_an_export(tmp_path):
     assert recipe.cache_name() != before
 
 
+def test_other_weights_do_not_reuse_an_export(tmp_path, monkeypatch):
+    monkeypatch.setattr(exports, "TRAINED", model := tmp_path / "model.safetensors")
+    model.write_bytes(b"one")
+    before = exports.trained_variant()
+    model.write_bytes(b"two")
+    assert exports.trained_variant() != before
+
+
 def test_turns_rotate_and_add_up_to_the_runs_asked_for():
     turns = []
 
@@ -53,7 +61,7 @@ def test_turns_rotate_and_add_up_to_the_runs_asked_for():
 
 def test_a_peer_that_cannot_load_gets_a_row_saying_why():
     with Field() as field:
-        entrant = field.enter("Absent", [Setting("absent", "fp32")], "XS", 1, {})
+        entrant = field.enter("Absent", [Setting("absent", "fp32")], "XS", 1)
         field.choose_settings(trial_runs=1, load_seconds=60)
         result = race({entrant: 1}, rounds=1)[entrant]
     assert result.summary is None
@@ -63,7 +71,7 @@ def test_a_peer_that_cannot_load_gets_a_row_saying_why():
 def test_a_peer_is_stopped_between_its_turns():
     pytest.importorskip("torch", reason="PyTorch is not installed; see requirements/peers.txt")
     with Field() as field:
-        entrant = field.enter("PyTorch", [Setting("pytorch", "fp32")], "XS", 2, {})
+        entrant = field.enter("PyTorch", [Setting("pytorch", "fp32")], "XS", 2)
         field.choose_settings(trial_runs=1, load_seconds=120)
         assert race({entrant: 2}, rounds=2)[entrant].summary.runs == 2
         status = Path(f"/proc/{entrant.workers[0].process.pid}/status")
@@ -107,7 +115,7 @@ def test_a_page_keeps_a_peers_fastest_mode_its_accurate_one_and_its_failures(tmp
     }
     record = Record()
     for mode, row in zip(results, result_rows(list(results.values())), strict=True):
-        record.add("times", [row], variant="XS", threads=1, mode=mode)
+        record.add("times", [row], variant="XS", threads=1, isa="AVX2", mode=mode)
     record.save("int8")
     raw = pages.load("int8")
     assert raw["times"][-1]["failure"] == "a long error"
@@ -115,6 +123,7 @@ def test_a_page_keeps_a_peers_fastest_mode_its_accurate_one_and_its_failures(tmp
     page = pages.markdown("int8", raw)
     for text in "| Peer: rough | 2.00 | 0.9 |", "| Peer: close | 5.00 | 0.01 |", "Peer absent":
         assert text in page
+    assert "| AVX2, 1 thread | 0.67 (Peer) |" in page
     for text in "middling", "Peer: slow", "a long error", "--photos":
         assert text not in page
     assert pages.int8_page(raw)[1].grid[0][0].bars[1] == ("Peer", 2, "2.00")
@@ -122,7 +131,7 @@ def test_a_page_keeps_a_peers_fastest_mode_its_accurate_one_and_its_failures(tmp
 
 def test_a_partial_run_still_makes_a_page():
     raw = pages.load("cpu")
-    raw["times"] = pages.where(raw["times"], variant="S", threads=2, isa="AVX2")[:2]
+    raw["times"] = pages.where(raw["times"], variant="S", threads=2, isa="AVX-512")[:2]
     raw["times"][1] = {key: raw["times"][1][key] for key in ("variant", "threads", "isa", "engine")}
     assert "| did not run |" in pages.markdown("cpu", raw)
     assert ".svg" not in pages.markdown("whole-job", pages.load("whole-job") | {"jobs": []})

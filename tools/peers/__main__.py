@@ -1,28 +1,40 @@
 """Times the engine beside other inference engines on the CPU, on the same weights."""
 
-import logging
 from argparse import Namespace
+from itertools import product
 from pathlib import Path
 
-from . import int8
+from .accuracy import LabelledPhotos
 from .catalogue import PEERS
-from .checks import BenchmarkError
-from .cpu import INSTRUCTION_SETS, default_instruction_sets, measure
-from .exports import exported
+from .cpu import accuracy_rows, time_rows
+from .isa import instruction_sets
+from .modes import MODES
 from .options import add_variants, make_parser, parse, positive
-from .pages import publish
-from .report import Record, result_rows, usable_cores
+from .pages import publish, ratios
+from .paths import TRAINED
+from .report import Record, usable_cores
+
+INT8_RUNS = 100
 
 
 def parse_options() -> Namespace:
     parser = make_parser("peers", __doc__, preset="release")
     add_variants(parser)
     parser.add_argument("--peers", nargs="+", choices=list(PEERS), default=list(PEERS))
+    parser.add_argument(
+        "--modes",
+        nargs="+",
+        default=[""],
+        metavar="TEXT",
+        help="only the peers' modes that have one of these in their name",
+    )
     parser.add_argument("--threads", nargs="+", type=positive, default=sorted({1, usable_cores()}))
-    parser.add_argument("--isa", nargs="+", choices=list(INSTRUCTION_SETS), help="fp32 only")
+    parser.add_argument(
+        "--isa", nargs="+", choices=["native", "avx2"], help="avx2 holds every engine to it"
+    )
     parser.add_argument(
         "--precision",
-        choices=["fp32", "int8"],
+        choices=list(MODES),
         default="fp32",
         help="int8 also races the peers' bf16 and fp16",
     )
@@ -30,42 +42,38 @@ def parse_options() -> Namespace:
         "--photos",
         type=Path,
         metavar="FOLDER",
-        help="int8 only: adds accuracy on photos in subfolders named as the labels of plants-xs",
+        help=f"int8 only: adds the accuracy of {TRAINED.stem} on a folder such as eval takes",
     )
     if parser.parse_args().precision == "int8":
-        parser.set_defaults(runs=int8.RUNS)
+        parser.set_defaults(runs=INT8_RUNS)
     options = parse(parser)
-    if options.isa if options.precision == "int8" else options.photos:
-        parser.error("--isa goes with --precision fp32, and --photos with --precision int8")
-    options.isa = options.isa or default_instruction_sets()
+    if options.photos and options.precision != "int8":
+        parser.error("--photos goes with --precision int8")
+    modes = [mode for mode in MODES[options.precision] if mode.peer in options.peers]
+    for text in options.modes:
+        if not any(text in mode.description for mode in modes):
+            parser.error(f"none of these peers has {text!r} in the name of a mode")
+    options.modes = [each for each in modes if any(t in each.description for t in options.modes)]
+    options.isa = instruction_sets(options.isa)
     return options
-
-
-def export_first(options: Namespace) -> None:
-    """Otherwise two workers that read the same file would both convert it."""
-    for file_format in sorted({PEERS[key].file_format or "" for key in options.peers} - {""}):
-        for variant in options.variants:
-            try:
-                exported(variant, file_format)
-            except BenchmarkError as error:
-                logging.warning("%s as %s: %s", variant, file_format, error)
-
-
-def compare_fp32(options: Namespace) -> None:
-    export_first(options)
-    record = Record()
-    for variant in options.variants:
-        for threads in options.threads:
-            for target, results in measure(variant, threads, options).items():
-                isa = INSTRUCTION_SETS[target]
-                record.add("times", result_rows(results), variant=variant, threads=threads, isa=isa)
-    if options.docs:
-        publish(record, "cpu")
 
 
 def main() -> None:
     options = parse_options()
-    (int8.compare if options.precision == "int8" else compare_fp32)(options)
+    record = Record()
+    if options.photos:
+        photos = LabelledPhotos(options.binary, options.photos)
+        record.facts["model"] = TRAINED.stem
+        record.facts["photos"] = len(photos.paths)
+        record.facts["calibration_photos"] = len(photos.calibration_photos())
+        for isa in options.isa:
+            record.add("accuracy", accuracy_rows(photos, isa, options.modes), isa=isa)
+    for variant, threads, isa in product(options.variants, options.threads, options.isa):
+        rows = time_rows(variant, threads, isa, options)
+        record.add("times", rows, variant=variant, threads=threads, isa=isa)
+    print(*ratios(record.lists["times"]), sep="\n\n")
+    if options.docs:
+        publish(record, "cpu" if options.precision == "fp32" else "int8")
 
 
 if __name__ == "__main__":

@@ -1,62 +1,86 @@
-"""One variant and thread count on the CPU: every engine and instruction set in a single race."""
+"""Sets our engine beside the peers' modes on the CPU, one instruction set at a time."""
 
-import math
+import logging
 from argparse import Namespace
-from dataclasses import replace
+from collections.abc import Iterable
+from pathlib import Path
 
-from .catalogue import PEERS, Peer
+from .accuracy import LabelledPhotos
+from .catalogue import PEERS
+from .checks import BenchmarkError
+from .exports import exported, quantized, trained_variant
 from .field import Entrant, Field
-from .ours import Ours
+from .isa import held_to
+from .modes import Mode
+from .ours import NAME, Ours
+from .paths import SAMPLE
 from .race import Contender, race
-from .report import Result, cpu_property
+from .report import Row, result_rows
 
-# Our targets, and what a table calls them. With `auto` every engine picks for itself.
-INSTRUCTION_SETS = {"avx512": "AVX-512", "avx2": "AVX2", "auto": "native"}
-TRIAL_RUNS = 15
-LOAD_SECONDS = 300
+FEWEST_RUNS = 10
+LOAD_SECONDS = 600
 
 
-def default_instruction_sets() -> list[str]:
-    flags = cpu_property("flags").split()
-    needs = {"avx512": "avx512bw", "avx2": "avx2"}
-    return [target for target, flag in needs.items() if flag in flags] or ["auto"]
+def export_first(variant: str, modes: Iterable[Mode], photos: tuple[Path, ...]) -> dict[Mode, str]:
+    """Keeps two workers from converting the same file. Says why each failed mode cannot run."""
+    obstacles = {}
+    for mode in modes:
+        try:
+            if mode.obstacle:
+                obstacles[mode] = mode.obstacle
+            elif recipe := mode.recipe(photos):
+                quantized(variant, recipe)
+            elif file_format := PEERS[mode.peer].file_format:
+                exported(variant, file_format)
+        except BenchmarkError as error:
+            obstacles[mode] = str(error)
+    return obstacles
 
 
-def is_held_back(peer: Peer, target: str) -> bool:
-    return target == "avx2" and bool(peer.avx2_environment)
+def accuracy_rows(photos: LabelledPhotos, isa: str, modes: list[Mode]) -> list[Row]:
+    calibration = photos.calibration_photos()
+    obstacles = export_first(trained_variant(), modes, calibration)
+    runnable = [mode for mode in modes if mode not in obstacles]
+    logging.info("Classifying %d photos in each mode", len(photos.paths))
+    with held_to(isa):
+        rows = [{"engine": NAME} | row for row in photos.score_ours()]
+        answers = photos.score_peers(mode.setting(calibration) for mode in runnable)
+    scores = dict(zip(runnable, answers, strict=True))
+    return rows + [
+        {"engine": PEERS[mode.peer].name(), "mode": mode.description}
+        | (scores.get(mode) or {"failure": obstacles[mode]})
+        for mode in modes
+    ]
 
 
-def caveat(peer: Peer, target: str) -> str:
-    """Says so where a peer does not use the instruction set in the table's heading."""
-    if target == "avx512" and not peer.has_avx512:
-        return "AVX2: its wheel has no AVX-512"
-    can_exceed_avx2 = peer.has_avx512 and "avx512" in default_instruction_sets()
-    if target == "avx2" and can_exceed_avx2 and not peer.avx2_environment:
-        return "AVX-512: it cannot be held to AVX2"
-    return ""
+def fair_runs(entrant: Entrant, budget_ms: float, most: int) -> int:
+    """As many as fit in the budget."""
+    if not entrant.workers:
+        return 0
+    once = min(entrant.workers[0].time(3))
+    return min(most, max(FEWEST_RUNS, round(budget_ms / once)))
 
 
-def measure(variant: str, threads: int, options: Namespace) -> dict[str, list[Result]]:
-    """The rows of each instruction set's table. A peer that has no switch is timed once for all."""
-    ours = {target: Ours(options.binary, variant, target, threads) for target in options.isa}
-    runs: dict[Contender, int] = dict.fromkeys(ours.values(), options.runs)
-    entrants: dict[tuple[str, bool], Entrant] = {}
-    with Field() as field:
-        for key in options.peers:
-            peer = PEERS[key]
-            for held_back in {is_held_back(peer, target) for target in options.isa}:
-                environment = peer.avx2_environment if held_back else {}
-                entrant = field.enter(peer.name(), peer.settings, variant, threads, environment)
-                entrants[key, held_back] = entrant
-                runs[entrant] = math.ceil(options.runs / peer.slowness)
-        field.choose_settings(TRIAL_RUNS, LOAD_SECONDS)
-        results = race(runs, options.rounds)
+def time_rows(variant: str, threads: int, isa: str, options: Namespace) -> list[Row]:
+    modes: list[Mode] = options.modes
+    obstacles = export_first(variant, modes, (SAMPLE,))
+    with held_to(isa), Field() as field:
+        precisions = dict.fromkeys([options.precision, "fp32"])
+        ours = [Ours(options.binary, variant, "auto", threads, each) for each in precisions]
+        for mode in modes:
+            settings = [] if mode in obstacles else [mode.setting((SAMPLE,))]
+            entrant = field.enter(PEERS[mode.peer].name(), settings, variant, threads)
+            entrant.failure = obstacles.get(mode, "")
+        field.choose_settings(0, LOAD_SECONDS)
+        budget_ms = 2 * options.runs * min(ours[0].time(FEWEST_RUNS))
+        runs: dict[Contender, int] = dict.fromkeys(ours, options.runs)
+        runs |= {each: fair_runs(each, budget_ms, options.runs) for each in field.entrants}
+        rows = result_rows(list(race(runs, options.rounds).values()))
 
-    def peer_row(key: str, target: str) -> Result:
-        result = results[entrants[key, is_held_back(PEERS[key], target)]]
-        return replace(result, caveat=caveat(PEERS[key], target))
-
-    return {
-        target: [results[engine], *(peer_row(key, target) for key in options.peers)]
-        for target, engine in ours.items()
-    }
+    for mode, row in zip(modes, rows[len(ours) :], strict=True):
+        if isa == "AVX-512" and not PEERS[mode.peer].has_avx512:
+            row["caveat"] = "AVX2: its wheel has no AVX-512"
+    if options.precision == "fp32":
+        return rows
+    names = [*(each.mode() for each in ours), *(mode.description for mode in modes)]
+    return [{"mode": name} | row for name, row in zip(names, rows, strict=True)]

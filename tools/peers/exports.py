@@ -12,7 +12,7 @@ from pathlib import Path
 from sbcformer_torch.preprocessing import load_crop
 
 from .checks import BenchmarkError
-from .paths import CACHE
+from .paths import CACHE, TRAINED
 from .worker import Pixels
 
 # The module in `converters` that writes each format.
@@ -45,8 +45,16 @@ class Recipe:
         return [load_crop(photo) for photo in self.photos]
 
     def cache_name(self) -> str:
-        digest = hashlib.sha256(b"".join(photo.read_bytes() for photo in self.photos)).hexdigest()
-        return f"{self.tool}-{self.method}" + (f"-{digest[:8]}" if self.photos else "")
+        return f"{self.tool}-{self.method}" + (f"-{digest(*self.photos)}" if self.photos else "")
+
+
+def digest(*files: Path) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
+
+
+def trained_variant() -> str:
+    """Other weights get another name, and so are converted anew."""
+    return f"{TRAINED.stem}-{digest(TRAINED)}"
 
 
 def exported(variant: str, file_format: str) -> Path:

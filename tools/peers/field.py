@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -51,17 +51,10 @@ class Field(ExitStack):
         super().__init__()
         self.entrants: list[Entrant] = []
 
-    def enter(
-        self,
-        name: str,
-        settings: Iterable[Setting],
-        variant: str,
-        threads: int,
-        environment: Mapping[str, str],
-    ) -> Entrant:
+    def enter(self, name: str, settings: Iterable[Setting], variant: str, threads: int) -> Entrant:
         entrant = Entrant(name, [])
         for setting in settings:
-            entrant.workers.append(Worker(setting, variant, threads, environment))
+            entrant.workers.append(Worker(setting, variant, threads))
             self.callback(entrant.workers[-1].close)
         self.entrants.append(entrant)
         return entrant

@@ -59,7 +59,7 @@ def main() -> None:
     peers = list(PEERS.items())[: 1 if options.eager_only else None]
     with Field() as field:
         entrants = {
-            variant: [field.enter(name, settings, variant, 1, {}) for name, settings in peers]
+            variant: [field.enter(name, settings, variant, 1) for name, settings in peers]
             for variant in ours
         }
         field.choose_settings(TRIAL_RUNS, options.load_seconds)

@@ -1,4 +1,4 @@
-"""Each peer's int8, bf16 and fp16 modes. They answer differently, so each is a row of its own."""
+"""Each peer's modes. They answer differently, so each is a row of its own."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -29,19 +29,35 @@ class Mode:
     def setting(self, photos: tuple[Path, ...]) -> Setting:
         recipe = self.recipe(photos)
         options = {**self.options, "recipe": recipe} if recipe else self.options
-        return Setting(self.engine or self.peer, self.description, options, lossy=True)
+        lossy = not self.description.startswith("fp32")
+        return Setting(self.engine or self.peer, self.description, options, lossy)
 
 
-MODES = [
+EXACT = [
+    Mode("onnxruntime", "fp32, all graph optimisations"),
+    Mode("openvino", "fp32 (its default is bf16 where the CPU has it), latency hint"),
+    Mode("ncnn", "fp32, fp16 and bf16 turned off"),
+    Mode("mnn", "fp32, exact GELU (its default GELU is faster, but off by 1e-3)"),
+    Mode("litert", "fp32, XNNPACK"),
+    Mode(
+        "pytorch",
+        "fp32, eager, channels-last, fused attention",
+        options={"channels_last": True, "fused_attention": True},
+    ),
+]
+REDUCED = [
     Mode("onnxruntime", "fp32"),
     Mode("onnxruntime", "static int8, all operators", "static"),
     Mode("onnxruntime", "static int8, products only", "static-products"),
+    Mode("onnxruntime", "static int8, products only, 7-bit weights", "static-narrow"),
     Mode("onnxruntime", "dynamic int8, linear layers", "dynamic"),
+    Mode("onnxruntime", "dynamic int8, linear layers, 7-bit weights", "dynamic-narrow"),
     Mode("onnxruntime", "fp16 where it has the kernels", "fp16"),
     Mode("onnxruntime", "bf16", obstacle="its CPU provider has no bf16 convolution"),
     Mode("openvino", "bf16", options={"floats": "bf16"}),
     Mode("openvino", "fp16", options={"floats": "f16"}),
     Mode("openvino", "static int8 and fp32", "static"),
+    Mode("openvino", "static int8 and fp32, 7-bit weights", "static-narrow"),
     Mode("openvino", "static int8 and bf16", "static", {"floats": "bf16"}),
     Mode("openvino", "static int8 and fp32, transformer preset", "static-transformer"),
     Mode(
@@ -67,3 +83,4 @@ MODES = [
     Mode("pytorch", "static int8", "static", engine="torchscript"),
     Mode("pytorch", "dynamic int8, linear layers", "dynamic", engine="torchscript"),
 ]
+MODES = {"fp32": EXACT, "int8": REDUCED}  # By our precision.

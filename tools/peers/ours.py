@@ -39,8 +39,11 @@ class Ours:
         self.reports.append(report)
         return report["times_ms"]
 
+    def mode(self) -> str:
+        return f"{self.reports[0]['precision']}, {self.reports[0]['target']}"
+
     def describe(self) -> str:
-        text = f"{self.reports[0]['precision']}, {self.reports[0]['target']}"
+        text = self.mode()
         if shares := [report[PEAK_SHARE] for report in self.reports if report.get(PEAK_SHARE)]:
             text += f", {statistics.median(shares):.0%} of peak"
         return text

@@ -58,6 +58,25 @@ def by_variant(rows: list[Row], caption: str) -> Chart:
     return Chart(caption, [[one(variant, count) for variant in variants] for count in counts])
 
 
+def ratios(rows: list[Row]) -> list[str]:
+    def ratio(race: list[Row]) -> str:
+        peers = [row for row in race if row["engine"] != NAME and "runs" in row]
+        best = min(peers, key=time_of, default=None)
+        return f"{best['ratio']:.2f} ({brief(best)})" if best else "no peer ran"
+
+    variants = distinct(rows, "variant")
+    lines = [
+        [f"{isa}, {counted(threads, 'thread')}"]
+        + [ratio(where(rows, isa=isa, threads=threads, variant=each)) for each in variants]
+        for isa in distinct(rows, "isa")
+        for threads in distinct(rows, "threads")
+    ]
+    return [
+        "Our speed as a multiple of the fastest peer's. Above 1, ours is faster:",
+        table(["Instruction set", *variants], lines),
+    ]
+
+
 def cpu_page(raw: Raw) -> Page:
     rows = featured(raw["times"])
     columns = dict.fromkeys((row["isa"], row["threads"]) for row in rows)
@@ -72,12 +91,18 @@ def cpu_page(raw: Raw) -> Page:
         for caveat in distinct(rows, "caveat")
     ]
     isa = rows[0]["isa"]
+    if len(distinct(rows, "isa")) > 1:
+        caveats.append(
+            "For AVX2, a preloaded library hides the later instruction sets from every engine, "
+            "ours too, by trapping CPUID. No peer meets that trap in a timed run."
+        )
     return [
         "# fp32 beside other engines",
         f"`./run peers` on {raw['machine']}. Times are for one image, from the normalised crop to "
         "the logits. All engines have the same folded weights, and logits within "
         f"{raw['tolerance']:.0e} of the golden ones. They take turns, each in its own process, "
-        "which is stopped while another is timed.",
+        "which is stopped while another is timed. Much slower ones get fewer runs.",
+        *ratios(raw["times"]),
         f"Median ms for {rows[0]['variant']}:",
         table(["Engine", *header, "Settings"], lines),
         *caveats,
@@ -85,12 +110,11 @@ def cpu_page(raw: Raw) -> Page:
 
 
 def score(raw: Raw, row: Row, key: str) -> str:
-    found = where(raw.get("accuracy", []), engine=row["engine"], mode=row["mode"])
+    found = where(raw.get("accuracy", []), **{key: row[key] for key in ("isa", "engine", "mode")})
     return f"{found[0][key]:.1%}" if found and key in found[0] else ""
 
 
-def int8_page(raw: Raw) -> Page:
-    rows = where(featured(raw["times"]), threads=raw["times"][0]["threads"])
+def best_modes(raw: Raw, rows: list[Row]) -> list[str]:
     ours = [row for row in where(rows, engine=NAME) if row["mode"].startswith("int8")]
     peers = sorted((row for row in rows if row["engine"] != NAME and "runs" in row), key=time_of)
     close = [row for row in peers if row["logit_error"] <= ours[0]["logit_error"]]
@@ -105,25 +129,47 @@ def int8_page(raw: Raw) -> Page:
         for row in ours + [row for row in peers if row in best]
     ]
     parts = [
-        "# int8 beside other engines",
-        f"`./run peers --precision int8{' --photos FOLDER' if 'photos' in raw else ''}` on "
-        f"{raw['machine']}, timed as [in fp32](cpu.md). Each peer is quantised per channel by its "
-        "own tool, and uses every instruction that its wheel has. Slower modes get fewer runs.",
+        f"## {rows[0]['isa']}",
         f"For {rows[0]['variant']} on {counted(rows[0]['threads'], 'thread')}, each peer's fastest "
         "mode, and its fastest with no more logit error than ours:",
         table(["Mode", "Median ms", "Logit error", "Top-1", "Same as fp32"], lines),
+    ]
+    if failed := [f"{brief(row)} {row['mode']}" for row in rows if "failure" in row]:
+        parts.append(f"These did not run, and might be faster: {'; '.join(failed)}.")
+    return parts
+
+
+def int8_page(raw: Raw) -> Page:
+    rows = where(featured(raw["times"]), threads=raw["times"][0]["threads"])
+    isa = rows[0]["isa"]
+    parts = [
+        "# int8 beside other engines",
+        f"`./run peers --precision int8{' --photos FOLDER' if 'photos' in raw else ''}` on "
+        f"{raw['machine']}, timed as [in fp32](cpu.md). Each peer is quantised per channel by its "
+        "own tool, and races in its fastest mode, at any error.",
+        *ratios(raw["times"]),
+        *(
+            part
+            for each in distinct(rows, "isa")
+            for part in best_modes(raw, where(rows, isa=each))
+        ),
+        "## Accuracy",
         "Times and logit errors come from synthetic weights and input. Static modes are calibrated "
         "there on one photo, which may overstate their error.",
     ]
     if "photos" in raw:
         parts[-1] += (
-            f" Accuracy is that of plants-xs on {raw['photos']} labelled photos. "
-            f"{raw['calibration_photos']} of them calibrate the static modes, which favours those. "
-            "Ours is not calibrated."
+            f" Accuracy is that of {raw['model']} on {raw['photos']} labelled photos, with the "
+            f"instruction set of its table. {raw['calibration_photos']} of them calibrate the "
+            "static modes, which favours those. Ours is not calibrated."
         )
-    if failed := [f"{brief(row)} {row['mode']}" for row in rows if "failure" in row]:
-        parts.append(f"These did not run, and might be faster: {'; '.join(failed)}.")
-    return parts, by_variant(raw["times"], "Median ms of each engine's fastest mode, at any error")
+        lines = [
+            [row["mode"], score(raw, row, "top1"), score(raw, row, "agreement")]
+            for row in where(raw["accuracy"], engine=NAME, isa=isa)
+        ]
+        parts.append(table(["Our precision and target", "Top-1", "Same as fp32"], lines))
+    caption = f"Median ms of each engine's fastest mode, at any error, {isa} where it has it"
+    return parts, by_variant(where(raw["times"], isa=isa), caption)
 
 
 def gpu_page(raw: Raw) -> Page:
@@ -171,7 +217,7 @@ def whole_job_page(raw: Raw) -> Page:
 
 def headline(fp32: Raw, int8: Raw) -> Chart:
     def ranked(rows: list[Row]) -> list[Row]:
-        chosen = where(featured(rows), threads=rows[0]["threads"], isa=rows[0].get("isa"))
+        chosen = where(featured(rows), threads=rows[0]["threads"], isa=rows[0]["isa"])
         return sorted((row for row in fastest(chosen) if "runs" in row), key=time_of)
 
     def label(row: Row) -> str:
@@ -194,7 +240,7 @@ def headline(fp32: Raw, int8: Raw) -> Chart:
     return Chart(
         f"Median ms for SBCFormer-{left[0]['variant']}, {counted(left[0]['threads'], 'thread')}, "
         f"{fp32['machine'].rpartition(',')[0]}, {left[0]['isa']}.\n"
-        "In brackets: how often that mode's answer is fp32's, with plants-xs.",
+        f"In brackets: how often that mode's answer is fp32's, with {int8.get('model')}.",
         [panels],
     )
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 GOLDEN = ROOT / "tests/golden"
-PLANTS_FILE = ROOT / "models/plants-xs.safetensors"
+TRAINED = ROOT / "models/general-xs.safetensors"
 SAMPLE = ROOT / "docs/samples/dandelion.jpg"
 CACHE = ROOT / "build/peers"
 DOCS = ROOT / "docs/benchmarks"

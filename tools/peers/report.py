@@ -36,7 +36,6 @@ class Result:
     note: str
     summary: Summary | None = None
     error: float = float("nan")
-    caveat: str = ""  # Why the row is not like for like.
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -65,7 +64,6 @@ def result_rows(results: Sequence[Result]) -> list[Row]:
             **summary_row(result.summary, ours),
             "logit_error": float(f"{result.error:.0e}"),
             "settings": result.note,
-            **({"caveat": result.caveat} if result.caveat else {}),
         }
 
     return list(map(row, results))

@@ -4,6 +4,7 @@ Thread pools, instruction-set limits and crashes all stay inside that process. I
 between its turns, so its spinning threads cannot take a core from whoever is being timed.
 """
 
+import ctypes
 import importlib
 import multiprocessing
 import os
@@ -71,15 +72,25 @@ def reason_for(error: Exception) -> str:
     return (" ".join(str(error).split()) or repr(error))[:LONGEST_REASON]
 
 
-def serve(
-    pipe: Connection, setting: Setting, variant: str, threads: int, environment: Mapping[str, str]
-) -> None:
+def refuse_traps(run: Runner) -> None:
+    """Holding a peer to AVX2 must not slow it in any other way."""
+    if hasattr(process := ctypes.CDLL(None), "avx2_only_traps"):
+        traps = ctypes.c_long.in_dll(process, "avx2_only_traps")
+        time_runs(run, 0)
+        traps.value = 0
+        run()
+        if traps.value:
+            raise BenchmarkError(f"it cannot be held fairly: {traps.value} CPUIDs in each run")
+
+
+def serve(pipe: Connection, setting: Setting, variant: str, threads: int) -> None:
     log_output()
-    os.environ.update(environment)
     try:
         run = setting.load(variant, threads)(formula_input())
         # The second run is checked too: it is the first to reuse buffers, as the timed runs do.
-        pipe.send(max(golden_error(run(), variant, setting.lossy) for _ in range(2)))
+        logit_error = max(golden_error(run(), variant, setting.lossy) for _ in range(2))
+        refuse_traps(run)
+        pipe.send(logit_error)
         while True:
             pipe.send(time_runs(run, pipe.recv()))
     except Exception as error:  # Whatever a peer raises becomes the reason in its row.
@@ -90,16 +101,12 @@ def serve(
 class Worker:
     """Starts loading at once, so several can load side by side."""
 
-    def __init__(
-        self, setting: Setting, variant: str, threads: int, environment: Mapping[str, str]
-    ) -> None:
+    def __init__(self, setting: Setting, variant: str, threads: int) -> None:
         self.setting = setting
         self.error = float("nan")
         context = multiprocessing.get_context("spawn")
         self.pipe, child_pipe = context.Pipe()
-        self.process = context.Process(
-            target=serve, args=(child_pipe, setting, variant, threads, environment)
-        )
+        self.process = context.Process(target=serve, args=(child_pipe, setting, variant, threads))
         self.process.start()
         child_pipe.close()
 

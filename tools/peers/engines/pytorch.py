@@ -9,15 +9,14 @@ from sbcformer_torch.network import SBCFormer
 from sbcformer_torch.variants import VARIANTS
 from sbcformer_torch.weights import formula_model, load_tensors
 
-from ..paths import PLANTS_FILE
+from ..paths import TRAINED
 from ..worker import Network, Pixels, Runner
-from . import PLANTS
 
 
 def trained_or_formula(variant: str) -> SBCFormer:
-    if variant != PLANTS:
+    if variant in VARIANTS:
         return formula_model(variant)
-    tensors = load_file(PLANTS_FILE)
+    tensors = load_file(TRAINED)
     return load_tensors(SBCFormer(VARIANTS["XS"], len(tensors["head.bias"])), tensors)
 
 

@@ -27,15 +27,19 @@ def quantize(variant: str, path: Path, recipe: Recipe) -> None:
         onnx.save(convert_float_to_float16(model, keep_io_types=True), path)
         return
     quantization.quant_pre_process(exported(variant, "onnx"), path, skip_symbolic_shape=True)
-    if recipe.method == "dynamic":
+    narrow = recipe.method.endswith("narrow")  # Without VNNI, weights of 8 bits can saturate.
+    if recipe.method.startswith("dynamic"):
         # Its dynamic convolution, ConvInteger, is slower than its fp32 one.
-        quantization.quantize_dynamic(path, path, ["MatMul", "Gemm"], per_channel=True)
+        quantization.quantize_dynamic(
+            path, path, ["MatMul", "Gemm"], per_channel=True, reduce_range=narrow
+        )
         return
     quantization.quantize_static(
         path,
         path,
         Reader(recipe),
-        op_types_to_quantize={"static": None, "static-products": PRODUCTS}[recipe.method],
+        op_types_to_quantize=None if recipe.method == "static" else PRODUCTS,
+        reduce_range=narrow,
         per_channel=True,
         activation_type=QuantType.QUInt8,  # Unsigned by signed is what VNNI multiplies.
         weight_type=QuantType.QInt8,

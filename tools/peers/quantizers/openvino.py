@@ -1,11 +1,20 @@
 """NNCF, which is OpenVINO's quantiser."""
 
 from pathlib import Path
+from typing import Any
 
 import nncf
 import openvino
 
 from ..exports import Recipe, exported
+
+# Without VNNI, weights of 8 bits can saturate.
+NARROW = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
+STATIC: dict[str, dict[str, Any]] = {
+    "static": {},
+    "static-transformer": {"model_type": nncf.ModelType.TRANSFORMER},
+    "static-narrow": {"advanced_parameters": NARROW},
+}
 
 
 def quantize(variant: str, path: Path, recipe: Recipe) -> None:
@@ -14,9 +23,7 @@ def quantize(variant: str, path: Path, recipe: Recipe) -> None:
         # The CPU plugin quantises the activations of such layers as it runs.
         model = nncf.compress_weights(model, mode=nncf.CompressWeightsMode.INT8_ASYM)
     else:
-        model_type = {"static": None, "static-transformer": nncf.ModelType.TRANSFORMER}
         crops = recipe.crops()
-        model = nncf.quantize(
-            model, nncf.Dataset(crops), subset_size=len(crops), model_type=model_type[recipe.method]
-        )
+        options = STATIC[recipe.method]
+        model = nncf.quantize(model, nncf.Dataset(crops), subset_size=len(crops), **options)
     openvino.save_model(model, path, compress_to_fp16=False)
