@@ -8,6 +8,8 @@
 
 namespace sbcformer::generators {
 
+using Activation = Expr (*)(const Expr&);
+
 inline Expr polynomial(const Expr& at, std::initializer_list<float> highest_power_first) {
   Expr value;
   for (const float coefficient : highest_power_first) {
@@ -24,6 +26,15 @@ inline Expr gelu(const Expr& value) {
   const Expr magnitude = min(abs(value), 7.5F);
   Expr tail = polynomial(magnitude, {-4.64777805e-05F, 0.000698582891F, -0.00141088039F,
                                      -0.0177528511F, -0.0477855173F, 0.957606364F});
+  for (int squaring = 0; squaring < 4; ++squaring) tail = tail * tail;
+  return max(value, 0.0F) - magnitude * tail;
+}
+
+// For int8, whose own error is ten times larger: within 2e-3, and 4e-4 from 3 on. Its tail ends in
+// an exact zero, since the norm after a dead channel magnifies whatever is left.
+inline Expr coarse_gelu(const Expr& value) {
+  const Expr magnitude = abs(value);
+  Expr tail = max(polynomial(magnitude, {-0.015735018F, -0.053342642F, 0.95980389F}), 0.0F);
   for (int squaring = 0; squaring < 4; ++squaring) tail = tail * tail;
   return max(value, 0.0F) - magnitude * tail;
 }

@@ -9,7 +9,6 @@ namespace sbcformer::generators {
 namespace {
 
 using Halide::ImageParam;
-using Activation = Expr (*)(const Expr&);
 
 Expr identity(const Expr& value) {
   return value;
@@ -19,6 +18,10 @@ class Definition {
  public:
   Definition(const Request& request, Operands& operands)
       : shape_(request.shape), codes_(request.codes), runs_(request.runs), operands_(operands) {}
+
+  [[nodiscard]] Activation fitting_gelu() const {
+    return codes_ && !codes_->type.is_float() ? coarse_gelu : gelu;
+  }
 
   Operation convolve(Activation activation) {
     const ImageParam input = operands_.doubled_grid();
@@ -54,7 +57,7 @@ class Definition {
     Func& biased = layer.operation.biased = Func("biased");
     Func hidden("hidden");
     biased(c, p) = layer.sum + layer.bias;
-    hidden(c, p) = gelu(biased(c, p));
+    hidden(c, p) = fitting_gelu()(biased(c, p));
     return filter(as_grid(hidden, shape_.side), layer.operation);
   }
 
@@ -115,7 +118,8 @@ class Definition {
     const Expr depth = operands_.depth_of(input);
     Operation made{.output = output_};
     if (codes_) {
-      const auto [weights, bias] = operands_.quantized(depth, convolves ? 3 : 1);
+      const auto [weights, bias] =
+          operands_.quantized(depth, convolves && codes_->pairs == 0 ? 3 : 1);
       Func centred("centred");
       if (!convolves) centred(c, p) = input(c, p) - (mean.defined() ? mean : weights.level(c));
       made.quantized = convolves
@@ -139,7 +143,7 @@ class Definition {
   // Ends `made` with a depthwise layer.
   Operation filter(const Func& grid, Operation made = {}) {
     const Affine layer = operands_.affine(9);
-    made.depthwise = depthwise_gelu(grid, layer, shape_.side);
+    made.depthwise = depthwise_gelu(grid, layer, shape_.side, fitting_gelu());
     made.output = made.depthwise->activated;
     made.small_weights.insert(made.small_weights.begin(), {layer.weight, layer.bias});
     return made;
@@ -169,13 +173,13 @@ Operation define_operation(const Request& request, Operands& operands) {
       {"convolve", [&] { return define.convolve(identity); }},
       {"convolve_relu", [&] { return define.convolve(relu); }},
       {"dense", [&] { return define.linear(identity); }},
-      {"dense_gelu", [&] { return define.linear(gelu); }},
+      {"dense_gelu", [&] { return define.linear(define.fitting_gelu()); }},
       {"dense_add", [&] { return define.linear_with(add); }},
       // Further terms of a dense_add, whose output is also this one's second map.
       {"dense_accumulate", [&] { return define.linear_with(add, false); }},
       {"dense_gate", [&] { return define.linear_with(gate); }},
       {"norm_dense", [&] { return define.linear(identity, true); }},
-      {"norm_dense_gelu", [&] { return define.linear(gelu, true); }},
+      {"norm_dense_gelu", [&] { return define.linear(define.fitting_gelu(), true); }},
       {"expand", [&] { return define.expand(); }},
       {"depthwise_gelu", [&] { return define.depthwise(); }},
       {"attend", [&] { return define.attend(); }},

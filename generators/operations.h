@@ -25,7 +25,7 @@ class Operands {
   [[nodiscard]] virtual Expr depth_of(const Halide::ImageParam& map) const = 0;
   // The next folded layer, whose sums have `terms` terms.
   virtual Affine affine(const Expr& terms) = 0;
-  // The first layer in int8, and its bias. Its sums have `parts` squared taps.
+  // The first layer as codes, and its bias. Its activations have a scale for each part.
   virtual std::pair<QuantizedWeights, Func> quantized(const Expr& depth, int parts) = 0;
   // (query, key, head)
   virtual Halide::ImageParam position_bias() = 0;
@@ -35,7 +35,7 @@ struct Operation {
   Func output;
   // The parts that this operation has.
   std::optional<Product> product;
-  std::optional<QuantizedProduct> quantized;  // In int8, instead of the product.
+  std::optional<QuantizedProduct> quantized;  // With codes, instead of the product.
   Func padded_input;                          // A convolution's.
   Func biased;                      // The product plus its bias, where a depthwise layer follows.
   std::vector<Func> small_weights;  // All but the product's.
@@ -50,7 +50,7 @@ struct Operation {
 struct Request {
   std::string operation;
   LayerShape shape;
-  std::optional<CodeFormat> codes;  // In int8.
+  std::optional<CodeFormat> codes;  // In int8, or with pairs.
   int runs = 1;                     // That a product's input channels are cut into: see dense.h.
 };
 

@@ -1,124 +1,136 @@
-// The matrix products in int8. Weights have one scale for each output channel; activations are
-// quantised as they arrive, with one scale for each pixel or, before a convolution, for each row.
-// Sums are exact in int32, and no scale depends on which part of the map a thread computes.
+// The matrix products on codes. Weights have one scale for each output channel; activations are
+// scaled as they arrive, with one scale for each pixel or, before a convolution, for each row. No
+// scale depends on which part of the map a thread computes.
+//
+// In int8 the codes are whole numbers, and their sums are exact. A paired product in fp32 has codes
+// too, which are floats: scaled alike, and not rounded.
 #pragma once
 
+#include "generators/code_sums.h"
 #include "generators/convolution.h"
 
 namespace sbcformer::generators {
 
-// A sum has one part for each scale that its activations have.
-inline const Var part{"part"};
-
-struct QuantizedWeights {
-  Func code;     // (c, k, tap), within +-127.
-  Func scale;    // (c)
-  Func start;    // (c, part): cancels the offset of unsigned activations.
-  Func balance;  // (k): evens out the input channels; the codes hold its inverse.
-  Func level;    // (k): a channel's constant part, which a linear layer's bias stands in for.
-};
-
-// The arithmetic is the same in every format. Each is what some processor's instructions take.
-struct CodeFormat {
-  Halide::Type type;  // Of the activations.
-  // Unless zero, terms this far apart are first added in 16 bits, where two always fit.
-  int pair_distance = 0;
-};
-
 struct Quantizer {
   RDom span;    // The channels and columns that share a scale.
-  Func peak;    // (y): the bits of the largest magnitude, which order as integers do.
+  Func extent;  // (y): what the scale is taken from.
   Func factor;  // (y): from a value to its code.
   Func step;    // (y): and back.
+  Func zero;    // (y): the code of zero, in 32 bits.
   Func code;    // (c, x, y)
 };
 
-// Codes are within +-127 of zero_code(type), whichever type a processor wants them in.
-inline Expr zero_code(const Halide::Type& type) {
-  return Halide::cast(type, type.is_uint() ? 128 : 0);
+// Defines `q.extent`, and returns the size that the largest code stands for. Unsigned codes span
+// only the values that occur, which gains a bit after a GELU or a ReLU. Pairs of floats lose the
+// fewest digits when the activations and the weights are vectors of the same length.
+inline Expr measure(Quantizer& q, const Expr& value, const Halide::Type& type) {
+  if (type.is_float()) {
+    q.extent(y) = 0.0F;
+    q.extent(y) += value * value;
+    return sqrt(q.extent(y) + 1e-30F);
+  }
+  if (type.is_uint()) {
+    q.extent(y) = {0.0F, 0.0F};
+    q.extent(y) = {max(q.extent(y)[0], value), min(q.extent(y)[1], value)};
+    return q.extent(y)[0] - q.extent(y)[1] + 1e-30F;
+  }
+  // The bits of magnitudes order as integers do.
+  q.extent(y) = 0;
+  q.extent(y) = max(q.extent(y), Halide::reinterpret<int>(abs(value)));
+  return Halide::reinterpret<float>(q.extent(y)) + 1e-30F;
 }
 
 inline Quantizer quantize(const Func& grid, const Func& balance, const Expr& depth, int width,
-                          const Halide::Type& type) {
-  constexpr float kLargestCode = 127;
-  Quantizer q{RDom(0, depth, 0, width, "span"), Func("peak"), Func("factor"), Func("step"),
+                          const CodeFormat& format) {
+  using Halide::cast;
+  using Halide::reinterpret;
+  Quantizer q{RDom(0, depth, 0, width, "span"),
+              Func("extent"),
+              Func("factor"),
+              Func("step"),
+              Func("zero"),
               Func("code")};
   Func balanced("balanced");
   balanced(c, x, y) = grid(c, x, y) * balance(c);
-  q.peak(y) = 0;
-  q.peak(y) = max(q.peak(y), Halide::reinterpret<int>(abs(balanced(q.span.x, q.span.y, y))));
-  const Expr peak = Halide::reinterpret<float>(q.peak(y)) + 1e-30F;
-  q.factor(y) = kLargestCode / peak;
-  q.step(y) = peak * (1 / kLargestCode);
+  const Expr range = measure(q, balanced(q.span.x, q.span.y, y), format.type);
+  const bool is_unsigned = format.type.is_uint();
+  // Rounding the zero can move all codes up by one.
+  const auto codes = static_cast<float>(format.largest_code - (is_unsigned ? 1 : 0));
+  q.factor(y) = codes / range;
+  q.step(y) = range * (1 / codes);
+  // A little more than a half, so that no rounding error can take the lowest value below zero.
+  q.zero(y) = is_unsigned ? cast<int>(0.501F - q.extent(y)[1] * q.factor(y)) : 0;
+
+  const Expr scaled = balanced(c, x, y) * q.factor(y);
   // Adding 1.5 * 2^23 leaves the nearest integer in a float's low bits.
-  const Expr rounder = 12582912.0F + Halide::cast<float>(zero_code(type));
-  q.code(c, x, y) = cast(type, Halide::reinterpret<int>(balanced(c, x, y) * q.factor(y) + rounder));
+  const Expr rounder = reinterpret<float>(0x4B400000 + q.zero(y));
+  q.code(c, x, y) =
+      format.type.is_float() ? scaled : cast(format.type, reinterpret<int>(scaled + rounder));
   return q;
 }
 
-struct QuantizedProduct {
+struct QuantizedProduct : CodeSum {
   Quantizer quantizer;
-  Func codes;    // As the product reads them: (c, x, y), padded for a convolution.
-  Func operand;  // (k, tap, p)
-  RDom terms;    // Input channel, then tap within a part.
-  Func sum;      // (c, p, part)
-  int parts = 1;
+  Func codes;   // As the product reads them: (c, x, y), padded for a convolution.
   Func result;  // (c, p), in float and without the bias.
 };
 
-// `row_of(part)` is the row whose scale that part of pixel p has. A part has `parts` taps.
+// `row_of(part)` is the row whose scale that part of pixel p has.
 template <typename Row>
-void multiply_codes(QuantizedProduct& q, const QuantizedWeights& weights, const Expr& depth,
-                    const CodeFormat& format, const Row& row_of) {
-  using Halide::cast;
-  const int distance = format.pair_distance;
-  q.terms = RDom(0, distance == 0 ? depth : depth / 2, 0, q.parts, "term");
-  const auto term = [&](const Halide::Type& wide, const Expr& channel) {
-    const Expr at = q.parts * part + q.terms.y;
-    return cast(wide, q.operand(channel, at, p)) * cast(wide, weights.code(c, channel, at));
-  };
-  q.sum = Func("sum");
-  q.sum(c, p, part) = format.type.is_uint() ? weights.start(c, part) : Expr(0);
-  if (distance == 0) {
-    q.sum(c, p, part) += term(Halide::Int(32), q.terms.x);
-  } else {
-    const Expr first = q.terms.x / distance * 2 * distance + q.terms.x % distance;
-    q.sum(c, p, part) +=
-        cast<int>(term(Halide::Int(16), first) + term(Halide::Int(16), first + distance));
-  }
-
+QuantizedProduct multiply_codes(const Quantizer& quantizer, const Func& codes,
+                                const CodeTerms& terms, const CodeFormat& format,
+                                const Row& row_of) {
+  QuantizedProduct q{sum_codes(terms, format, quantizer.zero(row_of(part))), quantizer, codes,
+                     Func("dequantized")};
   const auto scaled = [&](int index) {
-    return cast<float>(q.sum(c, p, index)) * q.quantizer.step(row_of(index));
+    return Halide::cast<float>(q.sum(c, p, index)) * quantizer.step(row_of(index));
   };
   Expr total = scaled(0);
   for (int index = 1; index < q.parts; ++index) total += scaled(index);
-  q.result = Func("dequantized");
   // Left free, the compiler orders these steps differently for different rows of a tile.
-  q.result(c, p) = strict_float(total * weights.scale(c));
+  q.result(c, p) = strict_float(total * terms.weights.scale(c));
+  return q;
+}
+
+// `windows` is (k, tap, p), and each pixel has one scale.
+inline QuantizedProduct quantized_product(const Func& windows, const QuantizedWeights& weights,
+                                          const Expr& depth, int taps, const CodeFormat& format) {
+  const Quantizer quantizer = quantize(windows, weights.balance, depth, taps, format);
+  Func operand("operand");
+  Func codes = quantizer.code;
+  if (format.pairs > 0) {
+    // Pairs need their operands sooner than the cache can fetch seven rows side by side. So each
+    // tile's codes are one run, step by step.
+    constexpr int kTile = kPairedPixels;
+    codes = Func("tiled_codes");
+    codes(c, x, k, tap, y) = quantizer.code(c + format.step * k, tap, x + kTile * y);
+    operand(c, k, tap, p) = codes(c, p % kTile, k, tap, p / kTile);
+  } else {
+    operand(k, tap, p) = codes(k, tap, p);
+  }
+  return multiply_codes(quantizer, codes, {operand, weights, depth, 1, taps}, format,
+                        [](const Expr& /*part*/) { return Expr(p); });
 }
 
 inline QuantizedProduct quantized_dense(const Func& pixels, const QuantizedWeights& weights,
                                         const Expr& depth, const CodeFormat& format) {
   Func column("column");
-  column(c, x, y) = pixels(c, y);
-  QuantizedProduct q{quantize(column, weights.balance, depth, 1, format.type)};
-  q.codes = q.quantizer.code;
-  q.operand = Func("operand");
-  q.operand(k, tap, p) = q.codes(k, 0, p);
-  multiply_codes(q, weights, depth, format, [](int /*part*/) { return Expr(p); });
-  return q;
+  column(k, tap, p) = pixels(k, p);
+  return quantized_product(column, weights, depth, 1, format);
 }
 
 inline QuantizedProduct quantized_convolution(const Func& grid, const QuantizedWeights& weights,
                                               const Expr& depth, int side,
                                               const CodeFormat& format) {
-  QuantizedProduct q{.quantizer = quantize(grid, weights.balance, depth, 2 * side, format.type),
-                     .parts = 3};
-  q.codes = zero_padded(q.quantizer.code, 2 * side, zero_code(format.type));
-  q.operand = strided_windows(q.codes, side);
-  multiply_codes(q, weights, depth, format,
-                 [&](int row) { return max(2 * (p / side) + row - 1, 0); });
-  return q;
+  if (format.pairs > 0) {
+    return quantized_product(strided_windows(zero_padded(grid, 2 * side), side), weights, depth, 9,
+                             format);
+  }
+  const Quantizer quantizer = quantize(grid, weights.balance, depth, 2 * side, format);
+  const Func codes = zero_padded(quantizer.code, 2 * side,
+                                 cast(format.type, quantizer.zero(clamp(y, 0, 2 * side - 1))));
+  return multiply_codes(quantizer, codes, {strided_windows(codes, side), weights, depth, 3, 3},
+                        format, [&](const Expr& row) { return max(2 * (p / side) + row - 1, 0); });
 }
 
 }  // namespace sbcformer::generators

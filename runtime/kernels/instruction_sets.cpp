@@ -13,8 +13,9 @@ namespace sbcformer {
 
 // Each build defines those of its own architecture.
 extern const KernelTable sse41_kernels, avx_kernels, avx2_kernels, avx512_kernels;
-extern const KernelTable sse41_int8_kernels, avx2_int8_kernels, avx512_int8_kernels,
-    vnni_int8_kernels;
+extern const KernelTable avx512_paired_kernels;
+extern const KernelTable sse41_int8_kernels, avx2_int8_kernels, vnni_int8_kernels,
+    vnni7_int8_kernels;
 extern const KernelTable neon_kernels, neon_int8_kernels, neondot_int8_kernels;
 extern const KernelTable neon32_kernels, neon32_int8_kernels;
 
@@ -26,6 +27,7 @@ struct Libraries {
   const KernelTable* int8;
   std::string_view requirement;
   bool supported;
+  const KernelTable* paired = nullptr;  // Other kernels for the products in fp32.
 };
 
 #if defined(__aarch64__)
@@ -46,8 +48,9 @@ std::vector<Libraries> libraries() {
 
 // Each target needs what LLVM may use for the processor that Halide names for it: Penryn, Sandy
 // Bridge, Haswell and Skylake. cpuinfo also checks that the OS saves the wide registers. Halide
-// emits VNNI only for a Zen 4, so a test checks that a Cascade Lake has all of that library's
-// instructions.
+// emits VNNI only for a Zen 4, so a test checks that a Cascade Lake has all of those libraries'
+// instructions. It has no 512-bit vpmaddubsw, and the 256-bit one beats a 512-bit vpmaddwd on
+// Intel's ports.
 std::vector<Libraries> libraries() {
   const bool sse41 = cpuinfo_has_x86_sse4_1();
   const bool avx = cpuinfo_has_x86_avx() && cpuinfo_has_x86_popcnt();
@@ -60,8 +63,10 @@ std::vector<Libraries> libraries() {
   return {{"sse41", &sse41_kernels, &sse41_int8_kernels, "SSE4.1", sse41},
           {"avx", &avx_kernels, &sse41_int8_kernels, "AVX", avx},
           {"avx2", &avx2_kernels, &avx2_int8_kernels, "AVX2, FMA and BMI2", avx2},
-          {"avx512", &avx512_kernels, &avx512_int8_kernels, "AVX-512 F, CD, VL, BW and DQ", avx512},
-          {"vnni", &avx512_kernels, &vnni_int8_kernels, "AVX-512 with VNNI", vnni}};
+          {"avx512", &avx512_kernels, &avx2_int8_kernels, "AVX-512 F, CD, VL, BW and DQ", avx512,
+           &avx512_paired_kernels},
+          {"vnni", &avx512_kernels, &vnni_int8_kernels, "AVX-512 with VNNI", vnni},
+          {"vnni7", &avx512_kernels, &vnni7_int8_kernels, "AVX-512 with VNNI", vnni}};
 }
 
 #endif
@@ -69,6 +74,21 @@ std::vector<Libraries> libraries() {
 // Most of cpuinfo's other functions abort unless this has passed.
 void identify_processor() {
   if (!cpuinfo_initialize()) throw Error("cannot identify the processor from /proc and /sys");
+}
+
+// Pairing needs adders that stand beside the multipliers, which Intel's cores lack, and an issue
+// rate of six vector instructions a cycle. AMD's have both from Zen 3, of family 0x19.
+bool prefers_pairs() {
+#ifdef __x86_64__
+  const cpuinfo_core& core = *cpuinfo_get_core(0);
+  return core.vendor == cpuinfo_vendor_amd && (core.cpuid >> 20 & 0xFF) + 0xF >= 0x19;
+#else
+  return false;
+#endif
+}
+
+bool has_pairs(const Kernel& kernel) {
+  return kernel.form.pairs > 0;
 }
 
 class Catalogue {
@@ -82,10 +102,18 @@ class Catalogue {
         continue;
       std::vector<Kernel>& kernels =
           kernels_.emplace_back(each.fp32->kernels.begin(), each.fp32->kernels.end());
-      const KernelTable& own = precision == Precision::kInt8 ? *each.int8 : *each.fp32;
-      if (&own != each.fp32) kernels.insert(kernels.end(), own.kernels.begin(), own.kernels.end());
+      const bool is_int8 = precision == Precision::kInt8;
+      const KernelTable* more = is_int8 ? each.int8 : each.paired;
+      const bool leads = more != nullptr && (is_int8 || prefers_pairs());
+      if (more != nullptr) {
+        kernels.insert(leads ? kernels.begin() : kernels.end(), more->kernels.begin(),
+                       more->kernels.end());
+      }
+      const KernelTable& own = leads ? *more : *each.fp32;
       tables_.push_back({each.target, own.banding, kernels, own.precision, own.in_fp32});
-      sets.push_back({&tables_.back(), each.requirement, each.supported, own.target});
+      sets.push_back(
+          {&tables_.back(), each.requirement, each.supported, own.target,
+           each.supported && (prefers_pairs() || !std::ranges::any_of(own.kernels, has_pairs))});
     }
   }
 
@@ -119,7 +147,7 @@ std::span<const InstructionSet> instruction_sets(Precision precision) {
 const KernelTable& best_cpu_kernels(Precision precision) {
   const std::span sets = instruction_sets(precision);
   const auto best =
-      std::find_if(sets.rbegin(), sets.rend(), [](const auto& set) { return set.supported; });
+      std::find_if(sets.rbegin(), sets.rend(), [](const auto& set) { return set.suits; });
   if (best != sets.rend()) return *best->table;
   throw Error("this processor lacks {}, the least that sbcformer needs", sets.front().requirement);
 }

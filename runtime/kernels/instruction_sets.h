@@ -14,6 +14,7 @@ struct InstructionSet {
   std::string_view requirement;
   bool supported;
   std::string_view library;  // The generated one that has its matrix products.
+  bool suits;                // It is supported, and its way of forming them pays on this core.
 };
 
 // The processor's model and its number of cores. The same on all boards of one kind.

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "runtime/include/sbcformer/types.hpp"
+#include "runtime/kernels/product_form.h"
 
 struct halide_filter_metadata_t;
 
@@ -43,14 +44,15 @@ struct Kernel {
   // operation applies, a panel has a row of biases and then a row for each term of the sum.
   int panel;
   int tile_pixels;
-  // Zero in fp32. In int8 the first layer's rows are its biases, its scales, and each part's start.
-  // Its codes follow all rows, as (term within a group of this many, channel, group), and the
-  // balances of its input channels and then their levels follow all panels.
-  int group;
+  // With codes, the first layer's rows are its biases, its scales, minus each part's sum of codes
+  // and, with pairs, minus the sum of their products. Its codes follow all rows, as (term within a
+  // group, channel, group), and the balances of its input channels and then their levels follow all
+  // panels.
+  ProductForm form;
   int (*run)(void** arguments);
   const halide_filter_metadata_t* (*metadata)();
   // Its operation and what its entry in the parameter file sets, as "dense panel=64 side=7".
-  // No two kernels that a target uses have the same. Those in int8 begin with "int8".
+  // No two kernels that a target uses have the same. Some begin with "int8" or "paired".
   std::string_view entry;
   bool exact_panels;  // It takes only layers whose channels fill its panels.
   Precision precision;

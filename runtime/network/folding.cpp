@@ -53,6 +53,29 @@ struct PanelRows {
   [[nodiscard]] float* term(int index) const { return bias + (1 + index) * width; }
 };
 
+// From the checkpoint's (tap, k, channel) to a panel's rows, with each channel scaled.
+void transpose(const float* source, std::span<const float> scale, int depth, int taps,
+               const PanelRows& rows) {
+  const std::ptrdiff_t terms = std::ptrdiff_t{depth} * taps;
+  const std::ptrdiff_t channels = std::ssize(scale);
+  int k = 0;
+  // Four terms at a time, which the compiler turns in registers.
+  for (; taps == 1 && k + 4 <= depth; k += 4) {
+    float* __restrict row = rows.term(k);
+    for (int c = 0; c < channels; ++c) {
+      for (int at = 0; at < 4; ++at)
+        row[at * rows.width + c] = source[c * terms + k + at] * scale[c];
+    }
+  }
+  for (; k < depth; ++k) {
+    for (int tap = 0; tap < taps; ++tap) {
+      const float* column = &source[k * taps + tap];
+      float* row = rows.term(k + depth * tap);
+      for (int c = 0; c < channels; ++c) row[c] = column[c * terms] * scale[c];
+    }
+  }
+}
+
 // With rows that sum to zero, W (x - mean) is W x, so the kernel need not subtract the mean.
 void fold_layer_norm(const PanelRows& rows, std::span<const float> weight,
                      std::span<const float> bias) {
@@ -99,14 +122,7 @@ void fold(const Layer& layer, const Folding& folding, const TensorSource& tensor
 
     const PanelRows rows{first_row + panel * panel_floats, width};
     std::copy_n(&after.shift[first], channels, rows.bias);
-    const float* scale = &after.scale[first];
-    for (int k = 0; k < depth; ++k) {
-      for (int tap = 0; tap < taps; ++tap) {
-        const float* column = &source[k * taps + tap];
-        float* row = rows.term(k + depth * tap);
-        for (int c = 0; c < channels; ++c) row[c] = column[c * terms] * scale[c];
-      }
-    }
+    transpose(source.data(), std::span(after.scale).subspan(first, channels), depth, taps, rows);
     if (!norm_weight.empty()) fold_layer_norm(rows, norm_weight, norm_bias);
     // The activations would turn what follows from an infinity into ordinary numbers.
     if (!all_finite({rows.bias, (1 + terms) * width})) {

@@ -25,13 +25,13 @@ void add_map(KernelCall& call, const Placement& placement, int side, const Regio
 
 void add_codes(KernelCall& call, const Layer& layer, Address weights) {
   const int panel = layer.kernel->panel;
-  const int group = layer.kernel->group;
+  const int group = layer.kernel->form.group;
   call.add(
       weights + (layer.first_weight + std::size_t{1} * layer.float_rows() * panel) * sizeof(float),
       {{0, group, 1},
        {0, panel, group},
        {0, layer.foldings.front().terms() / group, group * panel},
-       {0, layer.panels(), static_cast<int>(layer.panel_floats() * sizeof(float))}});
+       {0, layer.panels(), static_cast<int>(layer.panel_floats()) * layer.codes_per_float()}});
   call.add(weights + layer.end_of_panels() * sizeof(float),
            {{0, layer.shape.depth, 1}, {0, 2, layer.shape.depth}});
 }
@@ -58,7 +58,7 @@ void bind_layer(KernelCall& call, const Program& program, const Layer& layer,
               {0, operands.terms.count > 0 ? 1 + operands.terms.count : layer.float_rows(), panel},
               {0, layer.panels(), static_cast<int>(layer.panel_floats())}});
   }
-  if (layer.is_int8()) add_codes(call, layer, operands.weights);
+  if (layer.has_codes()) add_codes(call, layer, operands.weights);
   if (layer.heads() > 0) {
     call.add(operands.weights + layer.end_of_panels() * sizeof(float),
              {{0, kPaddedTokens, 1},

@@ -1,7 +1,6 @@
 #include "runtime/network/packing.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 
 #include "runtime/base/variant.h"
@@ -12,27 +11,13 @@
 namespace sbcformer {
 namespace {
 
-// In the layout that Kernel::group describes.
-void pack_quantized(const Layer& layer, const Quantizer& quantizer, float* packed) {
-  const int width = layer.kernel->panel;
-  const int group = layer.kernel->group;
-  const int terms = layer.foldings.front().terms();
+// In the layout that Kernel::form describes.
+void pack_codes(const Layer& layer, const Quantizer& quantizer, float* packed) {
   std::ranges::copy(quantizer.levels(),
                     std::ranges::copy(quantizer.balances(), packed + layer.end_of_panels()).out);
   for (int index = 0; index < layer.panels(); ++index) {
-    const QuantizedPanel panel = quantizer.panel(index);
     float* rows = packed + layer.first_weight + index * layer.panel_floats();
-    std::ranges::copy(panel.biases, rows);
-    std::ranges::copy(panel.scales, rows + width);
-    // Unsigned activations are 128 too high.
-    std::ranges::transform(panel.code_sums, rows + 2 * width,
-                           [](std::int32_t sum) { return std::bit_cast<float>(-128 * sum); });
-    auto* codes = reinterpret_cast<std::int8_t*>(rows + layer.float_rows() * width);
-    const std::int8_t* row = panel.codes.data();
-    for (int term = 0; term < terms; ++term, row += width) {
-      std::int8_t* first = codes + term / group * group * width + term % group;
-      for (int c = 0; c < width; ++c) first[c * group] = row[c];
-    }
+    quantizer.write_panel(index, rows, rows + layer.float_rows() * layer.kernel->panel);
   }
 }
 
@@ -51,17 +36,21 @@ void pack_position_bias(const Layer& layer, const TensorSource& tensors, float* 
   }
 }
 
-void pack_layer(const Layer& layer, const TensorSource& tensors, Levels* levels, float* packed) {
+// Layers share `scratch`, since fresh pages cost as much as folding does.
+void pack_layer(const Layer& layer, const TensorSource& tensors, Levels* levels,
+                std::vector<float>& scratch, float* packed) {
   float* first_row = packed + layer.first_weight;
-  std::vector<float> folded;
+  std::span<float> folded;
   for (const Folding& folding : layer.foldings) {
-    if (layer.is_int8() && &folding == layer.foldings.data()) {
+    if (layer.has_codes() && &folding == layer.foldings.data()) {
       const std::size_t panel_floats = std::size_t{1U + folding.terms()} * layer.kernel->panel;
-      folded.resize(panel_floats * layer.panels());
+      scratch.resize(std::max(scratch.size(), panel_floats * layer.panels()));
+      folded = std::span(scratch).first(panel_floats * layer.panels());
+      std::ranges::fill(folded.last(panel_floats), 0);  // Its channels may not fill it.
       fold(layer, folding, tensors, folded.data(), panel_floats);
       const Quantizer quantizer(layer, folded.data(),
                                 levels != nullptr ? levels->before(layer) : std::vector<float>());
-      pack_quantized(layer, quantizer, packed);
+      pack_codes(layer, quantizer, packed);
     } else {
       fold(layer, folding, tensors, first_row, layer.panel_floats());
     }
@@ -74,14 +63,16 @@ void pack_layer(const Layer& layer, const TensorSource& tensors, Levels* levels,
 }  // namespace
 
 void pack_layer(const Layer& layer, const TensorSource& tensors, float* packed) {
-  pack_layer(layer, tensors, nullptr, packed);
+  std::vector<float> scratch;
+  pack_layer(layer, tensors, nullptr, scratch, packed);
 }
 
 void pack_weights(const Program& program, const TensorSource& tensors, float* packed) {
   Levels levels(program, tensors);
-  const bool has_int8 = std::ranges::any_of(program.layers, &Layer::is_int8);
+  const bool has_codes = std::ranges::any_of(program.layers, &Layer::has_codes);
+  std::vector<float> scratch;
   for (const Layer& layer : program.layers) {
-    pack_layer(layer, tensors, has_int8 ? &levels : nullptr, packed);
+    pack_layer(layer, tensors, has_codes ? &levels : nullptr, scratch, packed);
   }
 }
 

@@ -5,7 +5,8 @@
 namespace sbcformer {
 
 int Layer::rows_of(const Folding& folding) const {
-  return is_int8() && &folding == foldings.data() ? 2 + parts() : 1 + folding.terms();
+  if (!has_codes() || &folding != foldings.data()) return 1 + folding.terms();
+  return 2 + parts() + (kernel->form.pairs > 0 ? 1 : 0);
 }
 
 int Layer::float_rows() const {
@@ -15,11 +16,11 @@ int Layer::float_rows() const {
 }
 
 int Layer::panel_rows() const {
-  return float_rows() + (is_int8() ? foldings.front().terms() / 4 : 0);
+  return float_rows() + (has_codes() ? foldings.front().terms() / codes_per_float() : 0);
 }
 
 std::size_t Layer::end_of_weights() const {
-  return end_of_panels() + (is_int8() ? 2 * shape.depth : heads() * kTokens * kPaddedTokens);
+  return end_of_panels() + (has_codes() ? 2 * shape.depth : heads() * kTokens * kPaddedTokens);
 }
 
 }  // namespace sbcformer

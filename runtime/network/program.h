@@ -62,9 +62,13 @@ struct Layer {
 
   [[nodiscard]] int panels() const { return divide_up(shape.channels, kernel->panel); }
   [[nodiscard]] bool is_int8() const { return kernel->precision == Precision::kInt8; }
-  // How many scales the activations of one int8 sum have: one for each row of its window.
-  [[nodiscard]] int parts() const { return foldings.front().taps() > 1 ? 3 : 1; }
-  // A row is a panel's width in floats. The first few hold floats, and any others int8 codes.
+  [[nodiscard]] bool has_codes() const { return kernel->form.has_codes(); }
+  [[nodiscard]] int codes_per_float() const { return is_int8() ? 4 : 1; }
+  // How many scales the codes of one sum have: without pairs, one for each row of its window.
+  [[nodiscard]] int parts() const {
+    return kernel->form.pairs == 0 && foldings.front().taps() > 1 ? 3 : 1;
+  }
+  // A row is a panel's width in floats. The first few hold floats, and any others codes.
   [[nodiscard]] int rows_of(const Folding& folding) const;
   [[nodiscard]] int float_rows() const;
   [[nodiscard]] int panel_rows() const;
@@ -74,7 +78,7 @@ struct Layer {
   [[nodiscard]] int heads() const {
     return position_bias.shape.empty() ? 0 : static_cast<int>(position_bias.shape[0]);
   }
-  // The position bias, or an int8 layer's balances and levels, follow the panels.
+  // The position bias, or the balances and levels of a layer with codes, follow the panels.
   [[nodiscard]] std::size_t end_of_panels() const {
     return first_weight + panels() * panel_floats();
   }

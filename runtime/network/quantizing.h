@@ -1,16 +1,9 @@
-// Turns a layer's folded fp32 weights into int8, with no calibration data.
+// Turns a layer's folded fp32 weights into codes, with no calibration data.
 #pragma once
 
 #include "runtime/network/program.h"
 
 namespace sbcformer {
-
-struct QuantizedPanel {
-  std::vector<float> biases;            // (channel)
-  std::vector<float> scales;            // (channel)
-  std::vector<std::int8_t> codes;       // (channel, term)
-  std::vector<std::int32_t> code_sums;  // (channel, part)
-};
 
 class Quantizer {
  public:
@@ -21,7 +14,8 @@ class Quantizer {
   // The kernel takes an input channel's level off, and then multiplies it by its balance.
   [[nodiscard]] const std::vector<float>& levels() const { return levels_; }
   [[nodiscard]] const std::vector<float>& balances() const { return balances_; }
-  [[nodiscard]] QuantizedPanel panel(int panel) const;
+  // Writes its biases, scales and sums to `rows`, as Kernel::form describes.
+  void write_panel(int panel, float* rows, float* codes) const;
 
  private:
   [[nodiscard]] const float* weights(int panel, int term) const {
@@ -29,7 +23,13 @@ class Quantizer {
   }
   [[nodiscard]] std::vector<float> row_factors(int panel, float target,
                                                const std::vector<float>& columns) const;
+  template <typename Real>
+  [[nodiscard]] std::vector<Real> row_squares(int panel, const std::vector<float>& columns) const;
+  [[nodiscard]] std::vector<float> unit_factors(int panel, const std::vector<float>& columns) const;
   [[nodiscard]] std::vector<float> biases(int panel) const;
+  void fit_narrow_sums(int panel, std::vector<float>& factors) const;
+  void write_bytes(int panel, const float* factor, float* sums, std::int8_t* codes) const;
+  void write_floats(int panel, const float* factor, float* sums, float* codes) const;
   void find_balances();
 
   const Layer& layer_;
@@ -37,6 +37,7 @@ class Quantizer {
   int width_;
   int depth_;
   int terms_;
+  std::vector<ProductForm::Place> places_;  // Of one step's groups.
   std::vector<float> levels_;
   std::vector<float> balances_;
   std::vector<float> inverse_balances_;

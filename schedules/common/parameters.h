@@ -36,11 +36,16 @@ struct Parameters : LayerShape {
   bool values_by_tile = false;  // Makes attention's values a tile at a time, for a small cache.
   bool adams2019 = false;       // Leaves the loops to Halide's autoscheduler.
 
+  // On codes, in int8 or with pairs. ProductForm explains how these go together.
+  int pairs = 0;           // In one turn of the inner loop. Each saves one multiplication of two.
+  int quantize_lanes = 0;  // The vector that makes the input's codes.
+  int block_tiles = 0;     // Unless zero, they are made for this many tiles at a time.
+
   // In int8.
   int group = 0;      // The terms that one instruction adds,
   int code_bits = 0;  // and the form in which it takes the activations.
   bool unsigned_codes = false;
-  int quantize_lanes = 0;  // The vector that quantises the input.
+  bool narrow_sums = false;  // Adds a turn's terms in 16 bits, which leaves the activations 7.
 
   // With NEON.
   bool lane_operands = false;  // Multiplies by lanes of a register, and not by broadcasts.
@@ -63,6 +68,16 @@ struct Parameters : LayerShape {
   bool dependent_launch = true;
 
   [[nodiscard]] const LayerShape& shape() const { return *this; }
+  // Divides any depth that the entry leaves open. The stem's maps may have 24 or 48 channels.
+  [[nodiscard]] int depth_factor() const {
+    return operation != "convolve_relu" ? 32 : (side == 28 ? 16 : 8);
+  }
+  [[nodiscard]] ProductForm form() const {
+    if (precision == Precision::kFp32)
+      return pairs > 0 ? ProductForm{1, 1, unroll, pairs} : ProductForm{};
+    if (pairs > 0 || narrow_sums) return {group, 127, unroll, pairs};
+    return {group, unsigned_codes ? 255 : 127};
+  }
 };
 
 }  // namespace sbcformer::schedules

@@ -27,9 +27,11 @@ class Ports final : public Operands {
   // The entry's operation, on these buffers.
   Operation define(int runs = 1) {
     Request request{parameters_.operation, parameters_.shape(), std::nullopt, runs};
-    if (parameters_.precision == Precision::kInt8) {
+    if (const ProductForm form = parameters_.form(); form.has_codes()) {
       const auto kind = parameters_.unsigned_codes ? halide_type_uint : halide_type_int;
-      request.codes = {{kind, parameters_.code_bits, 1}, parameters_.pair_distance};
+      request.codes = {form,
+                       is_int8() ? Halide::Type(kind, parameters_.code_bits, 1) : Halide::Float(32),
+                       parameters_.pair_distance};
     }
     Operation operation = define_operation(request, *this);
     set_output(operation.output);
@@ -88,20 +90,21 @@ class Ports final : public Operands {
 
   std::pair<QuantizedWeights, Func> quantized(const Expr& depth, int parts) override {
     const int panel = parameters_.panel;
-    const int group = parameters_.group;
-    const Affine rows = affine(1 + parts);
-    ImageParam codes = buffer("codes", 4, Halide::Int(8));
+    const int group = parameters_.form().group;
+    const Affine rows = affine(1 + parts + (parameters_.pairs > 0 ? 1 : 0));
+    ImageParam codes = buffer("codes", 4, is_int8() ? Halide::Int(8) : Halide::Float(32));
     codes.dim(0).set_bounds(0, group).dim(1).set_bounds(0, panel).set_stride(group);
     codes.dim(2).set_min(0).set_stride(group * panel).dim(3).set_min(0);
     const ImageParam inputs = buffer("input_channels", 2);
 
-    QuantizedWeights made{Func("weight_code"), Func("weight_scale"), Func("start"), Func("balance"),
-                          Func("level")};
+    QuantizedWeights made{Func("weight_code"), Func("weight_scale"), Func("less_codes"),
+                          Func("less_pairs"),  Func("balance"),      Func("level")};
     made.balance(k) = inputs(k, 0);
     made.level(k) = inputs(k, 1);
     made.code(c, k, tap) = codes(k % group, c % panel, k / group + depth / group * tap, c / panel);
     made.scale(c) = rows.weight(c, 0);
-    made.start(c, part) = Halide::reinterpret<int>(rows.weight(c, 1 + part));
+    made.less_codes(c, part) = rows.weight(c, 1 + part);
+    made.less_pairs(c) = rows.weight(c, 1 + parts);
     return {made, rows.bias};
   }
 
@@ -113,20 +116,24 @@ class Ports final : public Operands {
   }
 
  private:
+  [[nodiscard]] bool is_int8() const { return parameters_.precision == Precision::kInt8; }
+
   void set_output(const Func& output) {
     const int panel = parameters_.panel;
     OutputImageParam buffer = output.output_buffer();
     buffer.dim(0).set_bounds(multiple_of(buffer.dim(0).min(), panel),
                              multiple_of(buffer.dim(0).extent(), panel));
     if (output.dimensions() == 3) buffer.dim(1).set_bounds(0, parameters_.side);
+    if (output.dimensions() == 2 && parameters_.pairs > 0) {
+      buffer.dim(1).set_bounds(multiple_of(buffer.dim(1).min(), kPairedPixels),
+                               multiple_of(buffer.dim(1).extent(), kPairedPixels));
+    }
     align(buffer);
   }
 
-  // A known factor spares every loop over the channels a tail. The stem's maps may have 24 or 48.
+  // A known factor spares every loop over the channels a tail.
   [[nodiscard]] Expr channels_of(const ImageParam& map) const {
-    const int side = parameters_.side;
-    const int factor = parameters_.operation != "convolve_relu" ? 32 : (side == 28 ? 16 : 8);
-    return multiple_of(map.dim(0).extent(), factor);
+    return multiple_of(map.dim(0).extent(), parameters_.depth_factor());
   }
 
   // Four floats is the widest load whose speed or legality depends on what the compiler knows.

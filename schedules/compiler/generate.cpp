@@ -42,6 +42,10 @@ std::string code_of(const LayerShape& shape) {
   return fmt::format("{{{}, {}, {}}}", shape.side, shape.depth, shape.channels);
 }
 
+std::string code_of(const ProductForm& form) {
+  return fmt::format("{{{}, {}, {}, {}}}", form.group, form.largest_code, form.step, form.pairs);
+}
+
 std::string code_of(Precision precision) {
   return fmt::format("Precision{{{}}}", static_cast<int>(precision));
 }
@@ -105,7 +109,7 @@ void generate(const ParameterFile& file, const Library& library, const Halide::T
     rows += fmt::format(
         "  {{\"{1}\", {2}, {3}, {4}, {5}, {0}_argv, {0}_metadata, \"{6}\", {7}, {8}}},\n", function,
         parameters.operation, code_of(parameters.shape()), parameters.panel, parameters.tile_pixels,
-        parameters.group, entry, parameters.exact_panels, code_of(parameters.precision));
+        code_of(parameters.form()), entry, parameters.exact_panels, code_of(parameters.precision));
   }
   if (!are_trials && !failures.empty())
     throw std::runtime_error("these do not compile:" + failures);

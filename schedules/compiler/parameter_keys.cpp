@@ -16,6 +16,7 @@ constexpr Kernels on_cpu = [](const auto& it) { return it.loops != Loops::kCuda;
 constexpr Kernels on_neon = [](const auto& it) { return it.loops == Loops::kNeon; };
 constexpr Kernels on_gpu = [](const auto& it) { return it.loops == Loops::kCuda; };
 constexpr Kernels in_int8 = [](const auto& it) { return it.precision == Precision::kInt8; };
+constexpr Kernels has_codes = [](const auto& it) { return in_int8(it) || it.pairs > 0; };
 constexpr Kernels attends = [](const auto& it) { return it.operation == "attend"; };
 constexpr Kernels has_pairs = [](const auto& it) { return it.pair_distance != 0; };
 constexpr Kernels has_product = [](const auto& it) { return multiplies(it.operation); };
@@ -54,7 +55,10 @@ constexpr std::array kKeys{
     Key{"group", &Parameters::group, in_int8, 1, 16, any_kernel},
     Key{"code_bits", &Parameters::code_bits, in_int8, 8, 16, any_kernel},
     Key{"unsigned_codes", &Parameters::unsigned_codes, in_int8},
-    Key{"quantize_lanes", &Parameters::quantize_lanes, in_int8, 4, 64, any_kernel},
+    Key{"narrow_sums", &Parameters::narrow_sums, in_int8},
+    Key{"pairs", &Parameters::pairs, on_cpu, 0, 32},
+    Key{"block_tiles", &Parameters::block_tiles, on_cpu, 0, 64},
+    Key{"quantize_lanes", &Parameters::quantize_lanes, on_cpu, 4, 64, has_codes},
     Key{"lane_operands", &Parameters::lane_operands, on_neon},
     Key{"pair_distance", &Parameters::pair_distance, on_neon, 0, 8},
     Key{"register_channels", &Parameters::register_channels, on_neon, 1, 16, has_pairs},
@@ -66,7 +70,7 @@ constexpr std::array kKeys{
     Key{"norm_lanes", &Parameters::norm_lanes, on_gpu, 1, 64, any_kernel},
     Key{"threads", &Parameters::threads, on_gpu, 1, 1024, has_no_sum},
     Key{"zero_border", &Parameters::zero_border, on_neon},
-    Key{"llvm_flags", &Parameters::llvm_flags, on_neon},
+    Key{"llvm_flags", &Parameters::llvm_flags, on_cpu},
     Key{"aligned_loads", &Parameters::aligned_loads, on_gpu},
     Key{"dependent_launch", &Parameters::dependent_launch, on_gpu},
 };
@@ -96,6 +100,24 @@ void check_complete(const Parameters& parameters) {
         parameters.*std::get<int Parameters::*>(key.member) == 0) {
       throw Error("it needs the parameter {}", key.name);
     }
+  }
+  const ProductForm form = parameters.form();
+  if (form.has_codes() && parameters.panel % 8 != 0)
+    throw Error("with pairs or in int8, panel must be a multiple of 8");
+  if (form.step == 0) return;
+  if (in_int8(parameters) &&
+      (form.group != 4 || parameters.code_bits != 8 || !parameters.unsigned_codes))
+    throw Error("pairs and narrow_sums need unsigned codes of 8 bits, in groups of 4");
+  if ((parameters.depth != 0 ? parameters.depth : parameters.depth_factor()) % form.step != 0 ||
+      form.step % form.group != 0)
+    throw Error("unroll must be whole groups, and divide the depth");
+  if (form.pairs == 0) return;
+  if (parameters.narrow_sums || parameters.tile_pixels != kPairedPixels ||
+      form.step % (2 * form.group) != 0 || 2 * form.pairs * form.group > form.step) {
+    throw Error(
+        "pairs need a tile of {} pixels, no narrow_sums, and an even number of groups in unroll, "
+        "at least two a pair",
+        kPairedPixels);
   }
 }
 

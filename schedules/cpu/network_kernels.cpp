@@ -1,6 +1,6 @@
 // The loop nests of the network's kernels on a CPU. A kernel is serial: the runtime gives each
 // thread its own region of the output.
-#include "schedules/cpu/int8_loops.h"
+#include "schedules/cpu/code_loops.h"
 #include "schedules/cpu/lane_reduction.h"
 #include "schedules/cpu/support_kernels.h"
 #include "schedules/passes/weight_stream.h"
@@ -33,6 +33,11 @@ class CpuSchedule {
       op_.output.split(c, panel_, c, panel_width_, TailStrategy::RoundUp);
       register_tiles(op_.output);
       op_.output.reorder(c, pixel_, tile_, panel_);
+      if (parameters_.block_tiles > 0) {
+        // A block's codes stay in the cache for all panels.
+        op_.output.split(tile_, block_, tile_, parameters_.block_tiles, TailStrategy::GuardWithIf);
+        op_.output.reorder(tile_, panel_, block_).never_partition_all();
+      }
       if (op_.padded_input.defined() && !parameters_.lane_operands) pad_input();
       if (op_.norm) statistics(*op_.norm);
     } else {
@@ -53,12 +58,13 @@ class CpuSchedule {
     if (parameters_.tile_pixels > 2 * kTokenSide)
       throw std::runtime_error("a tile has at most 14 pixels");
     // The last tile overlaps the one before it, so a kernel that works in place needs whole tiles.
-    consumer.split(p, tile_, pixel_, parameters_.tile_pixels, TailStrategy::ShiftInwards)
-        .vectorize(c)
-        .unroll(pixel_);
+    const auto tail = parameters_.pairs > 0 ? TailStrategy::RoundUp : TailStrategy::ShiftInwards;
+    consumer.split(p, tile_, pixel_, parameters_.tile_pixels, tail).vectorize(c).unroll(pixel_);
 
     if (op_.quantized) {
-      quantize_input(*op_.quantized, parameters_.quantize_lanes);
+      const bool in_blocks = parameters_.block_tiles > 0;
+      quantize_input(*op_.quantized, parameters_,
+                     in_blocks ? LoopLevel(consumer, block_) : LoopLevel::root());
       return core_.sum_codes(*op_.quantized, parameters_, {consumer, tile_}, step_);
     }
 
@@ -176,11 +182,14 @@ class CpuSchedule {
     const OutputImageParam output = op_.output.output_buffer();
     Expr pixels = output.dim(1).extent();
     if (output.dimensions() == 3) pixels *= output.dim(2).extent();
+    if (parameters_.block_tiles > 0)
+      pixels = min(pixels, parameters_.block_tiles * parameters_.tile_pixels);
     const RDom terms = op_.product ? op_.product->terms : op_.quantized->terms;
-    const Expr steps = terms.x.extent() / parameters_.unroll * terms.y.extent() *
-                       (op_.product ? 1 : op_.quantized->parts);
+    const int step = parameters_.form().step > 0 ? 1 : parameters_.unroll;
+    const Expr steps =
+        terms.x.extent() / step * terms.y.extent() * (op_.product ? 1 : op_.quantized->parts);
     const ImageParam& weights = ports_.weights();
-    // A call may be given only some of a panel's rows, but always all of its int8 codes.
+    // A call may be given only some of a panel's rows, but always all of its codes.
     const Expr floats =
         op_.product ? weights.dim(1).extent() * panel_width_ : weights.dim(2).stride();
     // 32-bit Arm would call a library to divide integers.
@@ -220,6 +229,7 @@ class CpuSchedule {
   int lanes_;
   int panel_width_;
   Var panel_{"panel"};
+  Var block_{"pixel_block"};
   Var tile_{"tile"};
   Var pixel_{"pixel"};
   RVar step_{"step"};

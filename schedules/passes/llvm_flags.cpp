@@ -11,4 +11,9 @@ void keep_multiply_adds_whole(Halide::Module& module) {
   setenv("HL_LLVM_ARGS", "-expand-limit=0", /*replace=*/0);
 }
 
+// LLVM would pack the inner loop's addresses into vectors, and unpack them at every turn.
+void keep_addresses_scalar() {
+  setenv("HL_LLVM_ARGS", "-slp-threshold=9999", /*replace=*/0);
+}
+
 }  // namespace sbcformer::schedules

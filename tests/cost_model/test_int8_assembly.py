@@ -11,14 +11,15 @@ from cost_model.assembly import llvm
 pytestmark = pytest.mark.slow
 
 INTENDED = {
-    "sse41": {"pmaddwd"},
-    "avx2": {"vpmaddwd"},
-    "avx512": {"vpmaddwd"},
+    "sse41": {"pmaddubsw", "paddw", "pmaddwd"},
+    "avx2": {"vpmaddubsw", "vpaddw", "vpmaddwd"},
     "vnni": {"vpdpbusd"},
+    "vnni7": {"vpdpbusd"},
     "neon": {"smull", "smlal", "sadalp"},
     "neondot": {"sdot"},
     "neon32": {"vmull.s8", "vmlal.s8", "vpadal.s16"},
 }
+# Narrow sums cannot saturate, which int8_test.cpp shows. Anywhere else these would be a fault.
 SATURATING = {"pmaddubsw", "vpmaddubsw", "vpdpbusds", "vpdpwssds"}
 # What instruction_sets.cpp asks of a processor for vnni, and what all of those have besides.
 CASCADE_LAKE = "corei7+avx2+fma+f16c+bmi+bmi2+lzcnt+movbe"
@@ -34,7 +35,9 @@ def test_every_kernel_multiplies_with_the_intended_instructions(target):
         used = set(re.findall(r"^\s+[0-9a-f]+:\s+(\S+)", code, re.MULTILINE))
         name = re.search(r"<(sbcformer_\w+)>", code)[1]
         assert INTENDED[target] <= used, name
-        assert not used & SATURATING, name
+        assert not used & SATURATING - INTENDED[target], name
+        # Gathering single bytes would mean that a load of codes was not recognised as one.
+        assert len(re.findall("pinsrb", code)) < 64, name
 
 
 def assemble_for_cascade_lake(instructions, folder):
@@ -44,9 +47,10 @@ def assemble_for_cascade_lake(instructions, folder):
     return subprocess.run(command, input=source, capture_output=True, text=True).stderr
 
 
-def test_a_cascade_lake_has_every_instruction_of_the_vnni_library(tmp_path):
+@pytest.mark.parametrize("target", ["vnni", "vnni7"])
+def test_a_cascade_lake_has_every_instruction_of_the_vnni_libraries(target, tmp_path):
     """Halide compiles it for a Zen 4."""
-    command = ["objdump", "-d", "--no-show-raw-insn", BUILD / "kernels/vnni_int8.a"]
+    command = ["objdump", "-d", "--no-show-raw-insn", BUILD / f"kernels/{target}_int8.a"]
     listing = subprocess.check_output(command, text=True)
     lines = set(re.findall(r"^\s+[0-9a-f]+:\s+([^#\n]*)", listing, re.MULTILINE))
     # Jumps name addresses, and padding has prefixes that the assembler would not repeat.

@@ -9,8 +9,14 @@
 namespace sbcformer {
 namespace {
 
+struct Core {
+  cpuinfo_vendor vendor;
+  std::uint32_t cpuid;
+  bool has_vnni;
+};
+
 // In a new process, since the choice is made once.
-void expect_best_int8(bool has_vnni, std::string_view target) {
+void expect_choice(const Core& core, std::string_view int8_target, bool pairs_in_fp32) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto choose = [&] {
     cpuinfo_initialize();
@@ -21,18 +27,27 @@ void expect_best_int8(bool has_vnni, std::string_view target) {
                           &cpuinfo_isa.avx512bw, &cpuinfo_isa.avx512dq}) {
       *feature = true;
     }
-    cpuinfo_isa.avx512vnni = has_vnni;
-    std::_Exit(best_cpu_kernels(Precision::kInt8).target == target ? 0 : 1);
+    cpuinfo_isa.avx512vnni = core.has_vnni;
+    auto& first = const_cast<cpuinfo_core&>(*cpuinfo_get_core(0));
+    first.vendor = core.vendor;
+    first.cpuid = core.cpuid;
+    const bool pairs = find_kernel(best_cpu_kernels(), "dense_add")->form.pairs > 0;
+    const bool as_expected = best_cpu_kernels(Precision::kInt8).target == int8_target;
+    std::_Exit(as_expected && pairs == pairs_in_fp32 ? 0 : 1);
   };
   EXPECT_EXIT(choose(), testing::ExitedWithCode(0), "");
 }
 
 TEST(Dispatch, GivesVnniToACascadeLake) {
-  expect_best_int8(true, "vnni");
+  expect_choice({cpuinfo_vendor_intel, 0x50657, true}, "vnni", false);
 }
 
 TEST(Dispatch, GivesAvx512ToASkylakeX) {
-  expect_best_int8(false, "avx512");
+  expect_choice({cpuinfo_vendor_intel, 0x50654, false}, "avx512", false);
+}
+
+TEST(Dispatch, GivesPairsToAZen4) {
+  expect_choice({cpuinfo_vendor_amd, 0xA60F12, true}, "vnni7", true);
 }
 
 }  // namespace

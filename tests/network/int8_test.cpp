@@ -12,7 +12,7 @@
 namespace sbcformer {
 namespace {
 
-// Matrices of equal magnitudes, so that every code is +-127 and nothing is rounded.
+// Matrices of equal magnitudes, so that every code is its row's largest and nothing is rounded.
 class ExtremeWeights : public FormulaTensors {
  public:
   ExtremeWeights(std::vector<TensorSpec> specs, bool all_positive)
@@ -28,6 +28,21 @@ class ExtremeWeights : public FormulaTensors {
   bool all_positive_;
 };
 
+int channel_for(const Layer& layer, int pixel) {
+  return pixel * 37 % layer.shape.channels;
+}
+
+// Gives each pixel the signs of one channel's weights or their opposites, which makes every partial
+// sum of that channel as large as it can be.
+void align_with_weights(const Layer& layer, const TensorSource& tensors, std::span<float> input) {
+  const std::size_t depth = layer.shape.depth;
+  for (int pixel = 0; pixel * depth < input.size(); ++pixel) {
+    const std::span values = input.subspan(pixel * depth, depth);
+    tensors.read(layer.foldings[0].weight.name, channel_for(layer, pixel) * depth, values);
+    if (pixel % 2 == 1) std::ranges::transform(values, values.begin(), std::negate{});
+  }
+}
+
 using Int8 = EachTarget;
 
 TEST_P(Int8, SumsTheLargestCodesExactly) {
@@ -42,6 +57,8 @@ TEST_P(Int8, SumsTheLargestCodesExactly) {
       IsolatedLayer isolated(program, *layer, tensors);
       NaiveLayer::Maps maps;
       for (const std::span input : isolated.inputs()) {
+        if (maps.empty() && layer->foldings[0].taps() == 1)
+          align_with_weights(*layer, tensors, input);
         for (float& value : input) value = std::copysign(1.0F, all_positive ? 1 : value);
         maps[layer->inputs[maps.size()]].assign(input.begin(), input.end());
       }
@@ -53,7 +70,7 @@ TEST_P(Int8, SumsTheLargestCodesExactly) {
       NaiveLayer naive(program, *layer, tensors, maps);
       for (int sample = 0; sample < 16; ++sample, ++tested) {
         const int pixel = sample * 101 % whole.pixels.count;
-        const int channel = sample * 37 % layer->shape.channels;
+        const int channel = channel_for(*layer, pixel);
         const double expected = naive.at(channel, pixel);
         ASSERT_NEAR(isolated.output()[pixel * whole.channels.count + channel], expected,
                     1e-4 * (1 + std::abs(expected)))
@@ -72,6 +89,14 @@ TEST_P(Int8, GivesTheSameLogitsOnAnyThreadCount) {
   for (const int threads : {2, 4}) {
     EXPECT_TRUE(std::ranges::equal(Context(model, threads).run(input), expected)) << threads;
   }
+}
+
+TEST(CoarseGelu, IsNearTheExactOneAndEndsInZero) {
+  for (int step = -10'000; step <= 10'000; ++step) {
+    const double value = step / 1000.0;
+    ASSERT_NEAR(coarse_gelu(value), gelu(value), std::abs(value) < 3 ? 2e-3 : 4e-4) << value;
+  }
+  EXPECT_EQ(coarse_gelu(-7), 0);
 }
 
 TEST(Precision, FallsBackToFp32OnlyWhereThatIsDeclared) {

@@ -10,10 +10,6 @@
 namespace sbcformer {
 namespace {
 
-double gelu(double value) {
-  return value * (1 + std::erf(value / std::numbers::sqrt2)) / 2;
-}
-
 void standardize(std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
   const double mean = std::reduce(values.begin(), values.end()) / count;
@@ -24,6 +20,16 @@ void standardize(std::vector<double>& values) {
 }
 
 }  // namespace
+
+double gelu(double value) {
+  return value * (1 + std::erf(value / std::numbers::sqrt2)) / 2;
+}
+
+double coarse_gelu(double value) {
+  const double size = std::abs(value);
+  const double root = 0.95980389 - 0.053342642 * size - 0.015735018 * size * size;
+  return std::max(value, 0.0) - size * std::pow(std::max(root, 0.0), 16);
+}
 
 double NaiveLayer::tensor(const std::string& name, int index) {
   float value = 0;
@@ -139,14 +145,15 @@ double NaiveLayer::embed(int channel) {
 
 double NaiveLayer::at(int channel, int pixel) {
   const std::string_view operation = layer_.kernel->operation;
+  const auto activate = layer_.is_int8() ? coarse_gelu : gelu;
   if (operation.starts_with("convolve")) {
     const double sum =
         window(layer_.foldings[0], channel, pixel, 2, [&](int k, int at) { return input(k, at); });
     return operation == "convolve_relu" ? std::max(sum, 0.0) : sum;
   }
   if (operation == "expand" || operation == "depthwise_gelu") {
-    return gelu(window(layer_.foldings.back(), channel, pixel, 1, [&](int /*k*/, int at) {
-      return operation == "expand" ? gelu(dense(channel, at)) : input(channel, at);
+    return activate(window(layer_.foldings.back(), channel, pixel, 1, [&](int /*k*/, int at) {
+      return operation == "expand" ? activate(dense(channel, at)) : input(channel, at);
     }));
   }
   if (operation == "attend") return attend(channel, pixel);
@@ -155,7 +162,7 @@ double NaiveLayer::at(int channel, int pixel) {
   if (operation == "embed") return embed(channel);
 
   const double sum = dense(channel, pixel);
-  if (operation.ends_with("_gelu")) return gelu(sum);
+  if (operation.ends_with("_gelu")) return activate(sum);
   if (operation == "dense_add") return sum + input(channel, pixel, 1);
   if (operation == "dense_gate")
     return std::clamp(sum + 3, 0.0, 6.0) / 6 * input(channel, pixel, 1);

@@ -7,6 +7,10 @@
 
 namespace sbcformer {
 
+double gelu(double value);
+// What int8 takes instead.
+double coarse_gelu(double value);
+
 class NaiveLayer {
  public:
   // The values of each map computed so far: height, width, channel.
