@@ -7,8 +7,6 @@
 
 namespace sbcformer::generators {
 
-// A sum has one part for each scale that its activations have.
-inline const Var part{"part"};
 inline const Var half{"half"};  // Of a group of four terms.
 
 struct QuantizedWeights {
@@ -40,7 +38,7 @@ struct CodeSum {
   // The input channel, then the tap within a part. In a format with steps, the step comes first
   // instead, and what lies within it last.
   RDom terms;
-  Func sum{"sum"};  // (c, p, part)
+  Func sum{"sum"};  // (c, p, part), with a part for each scale that the activations have.
 
   // With narrow sums.
   RDom two{0, 2, "two"};

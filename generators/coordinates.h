@@ -15,8 +15,9 @@ inline const Var c{"c"};
 inline const Var p{"p"};
 inline const Var x{"x"};
 inline const Var y{"y"};
-inline const Var k{"k"};      // An input channel.
-inline const Var tap{"tap"};  // A position in a filter's window, row by row.
+inline const Var k{"k"};        // An input channel.
+inline const Var tap{"tap"};    // A position in a filter's window, row by row.
+inline const Var part{"part"};  // One of several sums that make an output.
 
 // A layer's folded parameters: weight(c, k) for output channel c, and bias(c).
 struct Affine {

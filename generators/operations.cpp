@@ -17,7 +17,11 @@ Expr identity(const Expr& value) {
 class Definition {
  public:
   Definition(const Request& request, Operands& operands)
-      : shape_(request.shape), codes_(request.codes), runs_(request.runs), operands_(operands) {}
+      : shape_(request.shape),
+        codes_(request.codes),
+        winograd_(request.winograd),
+        runs_(request.runs),
+        operands_(operands) {}
 
   [[nodiscard]] Activation fitting_gelu() const {
     return codes_ && !codes_->type.is_float() ? coarse_gelu : gelu;
@@ -25,6 +29,7 @@ class Definition {
 
   Operation convolve(Activation activation) {
     const ImageParam input = operands_.doubled_grid();
+    if (winograd_) return convolve_squares(input, activation);
     Multiplied layer = multiply(input);
     output_(c, p) = activation(layer.sum + layer.bias);
     return layer.operation;
@@ -140,6 +145,17 @@ class Definition {
     return {made, made.product->sum(c, p), layer.bias(c)};
   }
 
+  // A band may end in the middle of a square, whose other row is then computed from any input.
+  Operation convolve_squares(const ImageParam& input, Activation activation) {
+    const Expr depth = operands_.depth_of(input);
+    const Affine layer = operands_.affine(9 * depth);
+    Func band("band");
+    band(c, x, y) = input(c, x, clamp(y, input.dim(2).min(), input.dim(2).max()));
+    const WinogradConvolution made = winograd_convolution(band, layer.weight, depth, shape_.side);
+    output_(c, x, y) = activation(made.result + layer.bias(c));
+    return {.output = output_, .winograd = made};
+  }
+
   // Ends `made` with a depthwise layer.
   Operation filter(const Func& grid, Operation made = {}) {
     const Affine layer = operands_.affine(9);
@@ -151,6 +167,7 @@ class Definition {
 
   LayerShape shape_;
   std::optional<CodeFormat> codes_;
+  bool winograd_;
   int runs_;
   Operands& operands_;
   Func output_{"output"};

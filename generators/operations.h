@@ -8,6 +8,7 @@
 #include "generators/convolution.h"
 #include "generators/layer_norm.h"
 #include "generators/quantized.h"
+#include "generators/winograd.h"
 #include "runtime/kernels/kernel_table.h"
 
 namespace sbcformer::generators {
@@ -35,8 +36,9 @@ struct Operation {
   Func output;
   // The parts that this operation has.
   std::optional<Product> product;
-  std::optional<QuantizedProduct> quantized;  // With codes, instead of the product.
-  Func padded_input;                          // A convolution's.
+  std::optional<QuantizedProduct> quantized;    // With codes, instead of the product.
+  std::optional<WinogradConvolution> winograd;  // Likewise.
+  Func padded_input;                            // A convolution's.
   Func biased;                      // The product plus its bias, where a depthwise layer follows.
   std::vector<Func> small_weights;  // All but the product's.
   std::optional<LayerNorm> norm;
@@ -44,14 +46,15 @@ struct Operation {
   std::optional<Attention> attention;
   Func pooled;  // The head's.
 
-  [[nodiscard]] bool multiplies() const { return product || quantized; }
+  [[nodiscard]] bool multiplies() const { return product || quantized || winograd; }
 };
 
 struct Request {
   std::string operation;
   LayerShape shape;
   std::optional<CodeFormat> codes;  // In int8, or with pairs.
-  int runs = 1;                     // That a product's input channels are cut into: see dense.h.
+  bool winograd = false;
+  int runs = 1;  // That a product's input channels are cut into: see dense.h.
 };
 
 Operation define_operation(const Request& request, Operands& operands);

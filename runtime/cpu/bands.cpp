@@ -51,9 +51,13 @@ Interval chain_from(const Program& program, int first, int most_windows) {
 }
 
 std::vector<Piece> band_through(const Program& program, Interval chain, int band, int bands) {
-  const int side = program.layers[chain.end() - 1].shape.side;
-  const Interval rows = share_of(side, band, bands);
-  Interval pixels{rows.first * side, rows.count * side};
+  const Layer& last = program.layers[chain.end() - 1];
+  const int side = last.shape.side;
+  // A convolution by Winograd's filter makes its rows in twos.
+  const bool in_twos = last.kernel->operation.starts_with("convolve") && writes_rows(last);
+  const int unit = in_twos && bands <= side / 2 ? 2 : 1;
+  const Interval units = share_of(side / unit, band, bands);
+  Interval pixels{units.first * unit * side, units.count * unit * side};
   std::vector<Piece> pieces(chain.count);
   for (int link = chain.count - 1; link >= 0; --link) {
     const std::size_t index = chain.first + link;

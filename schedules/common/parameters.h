@@ -34,7 +34,8 @@ struct Parameters : LayerShape {
   int tile_queries = 0;             // Attention's scores.
   int tile_keys = 0;
   bool values_by_tile = false;  // Makes attention's values a tile at a time, for a small cache.
-  bool adams2019 = false;       // Leaves the loops to Halide's autoscheduler.
+  int winograd_rows = 0;   // Unless zero, convolves by Winograd's filter, this many rows at a time.
+  bool adams2019 = false;  // Leaves the loops to Halide's autoscheduler.
 
   // On codes, in int8 or with pairs. ProductForm explains how these go together.
   int pairs = 0;           // In one turn of the inner loop. Each saves one multiplication of two.

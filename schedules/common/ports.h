@@ -26,7 +26,8 @@ class Ports final : public Operands {
 
   // The entry's operation, on these buffers.
   Operation define(int runs = 1) {
-    Request request{parameters_.operation, parameters_.shape(), std::nullopt, runs};
+    Request request{parameters_.operation, parameters_.shape(), std::nullopt,
+                    parameters_.winograd_rows > 0, runs};
     if (const ProductForm form = parameters_.form(); form.has_codes()) {
       const auto kind = parameters_.unsigned_codes ? halide_type_uint : halide_type_int;
       request.codes = {form,

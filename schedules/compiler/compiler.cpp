@@ -40,7 +40,8 @@ void compile(const Compilation& job, const Halide::Target& target) {
   Halide::Pipeline pipeline = schedule(parameters, ports, target);
   Halide::Module module = pipeline.compile_to_module(ports.arguments(), job.function, target);
   if (target.bits == 32 && parameters.llvm_flags) keep_multiply_adds_whole(module);
-  if (target.arch == Halide::Target::X86 && parameters.form().has_codes() && parameters.llvm_flags)
+  if (target.arch == Halide::Target::X86 && multiplies(parameters.operation) &&
+      parameters.llvm_flags)
     keep_addresses_scalar();
   module.compile({{Halide::OutputFileType::object, job.stem + ".part"},
                   {Halide::OutputFileType::c_header, job.stem + ".h"}});

@@ -51,6 +51,7 @@ constexpr std::array kKeys{
     Key{"tile_queries", &Parameters::tile_queries, on_cpu, 1, 64, attends},
     Key{"tile_keys", &Parameters::tile_keys, on_cpu, 1, 49, attends},
     Key{"values_by_tile", &Parameters::values_by_tile, on_cpu},
+    Key{"winograd_rows", &Parameters::winograd_rows, on_cpu, 0, 56},
     Key{"adams2019", &Parameters::adams2019, on_cpu},
     Key{"group", &Parameters::group, in_int8, 1, 16, any_kernel},
     Key{"code_bits", &Parameters::code_bits, in_int8, 8, 16, any_kernel},
@@ -102,6 +103,10 @@ void check_complete(const Parameters& parameters) {
     }
   }
   const ProductForm form = parameters.form();
+  if (parameters.winograd_rows > 0 &&
+      (!parameters.operation.starts_with("convolve") || form.has_codes() ||
+       parameters.side % 2 != 0 || parameters.depth == 3))
+    throw Error("winograd_rows is for a convolution of a map to an even side, in plain fp32");
   if (form.has_codes() && parameters.panel % 8 != 0)
     throw Error("with pairs or in int8, panel must be a multiple of 8");
   if (form.step == 0) return;

@@ -29,6 +29,8 @@ class CpuSchedule {
       op_.output.vectorize(c, lanes_, TailStrategy::RoundUp);
     } else if (op_.depthwise) {
       expansion();
+    } else if (op_.winograd) {
+      squares(*op_.winograd);
     } else if (op_.multiplies()) {
       op_.output.split(c, panel_, c, panel_width_, TailStrategy::RoundUp);
       register_tiles(op_.output);
@@ -81,6 +83,42 @@ class CpuSchedule {
     if (parameters_.depth == 3) product.sum.update().unroll(window, parameters_.unroll_taps);
   }
 
+  // Each part is a matrix product of its own, over all squares of a block of rows.
+  void squares(WinogradConvolution& w) {
+    Func& output = op_.output;
+    output.split(c, panel_, c, panel_width_, TailStrategy::RoundUp)
+        .split(y, block_, y, parameters_.winograd_rows, TailStrategy::GuardWithIf)
+        .reorder(c, x, y, panel_, block_)
+        .vectorize(c)
+        .unroll(x, 2)
+        .never_partition_all();
+    // Halide's own bound is the whole map. A block may begin in the middle of a square.
+    const int most = std::max((parameters_.winograd_rows / 2 + 1) * parameters_.side / 2,
+                              parameters_.tile_pixels);
+    w.differences.compute_at(output, block_).hoist_storage_root().bound_storage(p, most);
+    w.differences.bound(x, 0, 5).bound(y, 0, 5).reorder(x, y, k).unroll(x).unroll(y);
+    w.differences.split(k, vector_, k, std::min(lanes_, 8), TailStrategy::RoundUp)
+        .reorder(k, x, y, vector_)
+        .vectorize(k)
+        .never_partition_all();
+    w.filter.compute_at(output, panel_).hoist_storage_root();
+    w.filter.bound(x, 0, 4).bound(y, 0, 4).reorder(c, x, y, k).vectorize(c).unroll(x).unroll(y);
+
+    Func parts = w.sum.in();
+    parts.compute_at(output, panel_).hoist_storage_root().bound_storage(p, most);
+    parts.bound(part, 0, 9);
+    parts.split(p, tile_, pixel_, parameters_.tile_pixels, TailStrategy::ShiftInwards);
+    parts.vectorize(c).unroll(pixel_).never_partition_all();
+    const RVar term("term_in_step");
+    w.sum.compute_at(parts, tile_).store_in(MemoryType::Register).vectorize(c).unroll(p);
+    w.sum.update()
+        .split(w.terms.x, step_, term, parameters_.unroll)
+        .reorder(c, p, term, step_, w.terms.y, w.terms.z)
+        .vectorize(c)
+        .unroll(p)
+        .unroll(term);
+  }
+
   void pad_input() const {
     Func padded = op_.padded_input;
     padded.compute_root();
@@ -120,8 +158,7 @@ class CpuSchedule {
     op_.biased.compute_at(op_.output, panel_).hoist_storage_root().bound_extent(c, panel_width_);
     register_tiles(op_.biased);
 
-    const Var vector("vector");
-    op_.output.split(c, vector, c, lanes_).reorder(c, x, vector, y, panel_).vectorize(c);
+    op_.output.split(c, vector_, c, lanes_).reorder(c, x, vector_, y, panel_).vectorize(c);
     op_.output.unroll(x, parameters_.unroll_columns);
     Func padded = op_.depthwise->padded;
     padded.store_at(op_.output, panel_).compute_at(op_.output, y).fold_storage(y, 4).vectorize(c);
@@ -178,20 +215,30 @@ class CpuSchedule {
     return (pixels + tile - 1) / tile;
   }
 
-  void stream_panels(Halide::Pipeline& pipeline) {
+  // The pixels, or the squares of them, that a panel meets before the next is begun.
+  [[nodiscard]] Expr pixels_of_panel() const {
     const OutputImageParam output = op_.output.output_buffer();
-    Expr pixels = output.dim(1).extent();
-    if (output.dimensions() == 3) pixels *= output.dim(2).extent();
-    if (parameters_.block_tiles > 0)
-      pixels = min(pixels, parameters_.block_tiles * parameters_.tile_pixels);
-    const RDom terms = op_.product ? op_.product->terms : op_.quantized->terms;
+    const Expr first = output.dim(1).extent();
+    if (op_.winograd) return first * min(output.dim(2).extent(), parameters_.winograd_rows) / 4;
+    if (output.dimensions() == 3) return first * output.dim(2).extent();
+    const int block = parameters_.block_tiles * parameters_.tile_pixels;
+    return block > 0 ? min(first, block) : first;
+  }
+
+  [[nodiscard]] Expr steps_of_tile() const {
     const int step = parameters_.form().step > 0 ? 1 : parameters_.unroll;
-    const Expr steps =
-        terms.x.extent() / step * terms.y.extent() * (op_.product ? 1 : op_.quantized->parts);
+    if (op_.winograd) return op_.winograd->terms.x.extent() / step * WinogradConvolution::kProducts;
+    const RDom terms = op_.product ? op_.product->terms : op_.quantized->terms;
+    return terms.x.extent() / step * terms.y.extent() * (op_.product ? 1 : op_.quantized->parts);
+  }
+
+  void stream_panels(Halide::Pipeline& pipeline) {
+    const Expr pixels = pixels_of_panel();
+    const Expr steps = steps_of_tile();
     const ImageParam& weights = ports_.weights();
     // A call may be given only some of a panel's rows, but always all of its codes.
     const Expr floats =
-        op_.product ? weights.dim(1).extent() * panel_width_ : weights.dim(2).stride();
+        op_.quantized ? weights.dim(2).stride() : weights.dim(1).extent() * panel_width_;
     // 32-bit Arm would call a library to divide integers.
     const int distance = parameters_.prefetch_distance;
     const Expr all_steps =
@@ -230,6 +277,7 @@ class CpuSchedule {
   int panel_width_;
   Var panel_{"panel"};
   Var block_{"pixel_block"};
+  Var vector_{"vector"};
   Var tile_{"tile"};
   Var pixel_{"pixel"};
   RVar step_{"step"};

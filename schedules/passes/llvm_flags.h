@@ -10,7 +10,7 @@ namespace sbcformer::schedules {
 // Must come before the process first uses LLVM.
 void keep_multiply_adds_whole(Halide::Module& module);
 
-// For products on codes, on x86.
+// For the matrix products on x86.
 // Gain, measured for B in int8 on one Zen 5 core with AVX2: without this, 1.03 times as long.
 void keep_addresses_scalar();
 
