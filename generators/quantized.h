@@ -29,15 +29,17 @@ inline Expr measure(Quantizer& q, const Expr& value, const Halide::Type& type) {
     q.extent(y) += value * value;
     return sqrt(q.extent(y) + 1e-30F);
   }
+  // The bits of floats of one sign order as integers do. Unlike floats, they keep a NaN.
+  using Halide::reinterpret;
   if (type.is_uint()) {
-    q.extent(y) = {0.0F, 0.0F};
-    q.extent(y) = {max(q.extent(y)[0], value), min(q.extent(y)[1], value)};
-    return q.extent(y)[0] - q.extent(y)[1] + 1e-30F;
+    q.extent(y) = {0, Expr(0x80000000U)};
+    q.extent(y) = {max(q.extent(y)[0], reinterpret<int>(value)),
+                   max(q.extent(y)[1], reinterpret<unsigned>(value))};
+    return reinterpret<float>(q.extent(y)[0]) - reinterpret<float>(q.extent(y)[1]) + 1e-30F;
   }
-  // The bits of magnitudes order as integers do.
   q.extent(y) = 0;
-  q.extent(y) = max(q.extent(y), Halide::reinterpret<int>(abs(value)));
-  return Halide::reinterpret<float>(q.extent(y)) + 1e-30F;
+  q.extent(y) = max(q.extent(y), reinterpret<int>(abs(value)));
+  return reinterpret<float>(q.extent(y)) + 1e-30F;
 }
 
 inline Quantizer quantize(const Func& grid, const Func& balance, const Expr& depth, int width,
@@ -59,7 +61,8 @@ inline Quantizer quantize(const Func& grid, const Func& balance, const Expr& dep
   q.factor(y) = codes / range;
   q.step(y) = range * (1 / codes);
   // A little more than a half, so that no rounding error can take the lowest value below zero.
-  q.zero(y) = is_unsigned ? cast<int>(0.501F - q.extent(y)[1] * q.factor(y)) : 0;
+  q.zero(y) =
+      is_unsigned ? cast<int>(0.501F - reinterpret<float>(q.extent(y)[1]) * q.factor(y)) : 0;
 
   const Expr scaled = balanced(c, x, y) * q.factor(y);
   // Adding 1.5 * 2^23 leaves the nearest integer in a float's low bits.

@@ -7,8 +7,11 @@ namespace sbcformer::autotune {
 void compare_with_adams(const Workshop& workshop, const Greeting& device, const Job& job,
                         const WideOptions& options) {
   if (job.library.is_gpu || job.library.precision != Precision::kFp32) return;
-  const schedules::ParameterFile file(workshop.recipe(job.library).first);
-  RemoteBench bench(workshop, device, {job.library, job.variants, 1});
+  // It schedules the plain product, against whichever form this core takes.
+  Library plain = job.library;
+  plain.name = plain.name.substr(0, plain.name.rfind("_paired"));
+  const schedules::ParameterFile file(workshop.recipe(plain).first);
+  RemoteBench bench(workshop, device, {plain, job.variants, 1});
 
   std::vector<Group> groups;
   std::vector<schedules::Entry> entries;

@@ -52,7 +52,7 @@ struct Kernel {
   int (*run)(void** arguments);
   const halide_filter_metadata_t* (*metadata)();
   // Its operation and what its entry in the parameter file sets, as "dense panel=64 side=7".
-  // No two kernels that a target uses have the same. Some begin with "int8" or "paired".
+  // No two kernels that a target uses have the same. Those in int8 begin with "int8".
   std::string_view entry;
   bool exact_panels;  // It takes only layers whose channels fill its panels.
   Precision precision;

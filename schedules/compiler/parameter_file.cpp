@@ -110,7 +110,7 @@ json ParameterFile::in_full(const Entry& entry) const {
 }
 
 std::string ParameterFile::name_of(const Entry& entry) const {
-  std::string name = precision() == Precision::kInt8 ? "int8 " : blank_.pairs > 0 ? "paired " : "";
+  std::string name = precision() == Precision::kInt8 ? "int8 " : "";
   name += entry.at("operation");
   for (const auto& item : entry.items()) {
     if (item.key() != "operation" && item.value() != json_["defaults"].value(item.key(), -1))

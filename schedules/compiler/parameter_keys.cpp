@@ -18,7 +18,7 @@ constexpr Kernels on_gpu = [](const auto& it) { return it.loops == Loops::kCuda;
 constexpr Kernels in_int8 = [](const auto& it) { return it.precision == Precision::kInt8; };
 constexpr Kernels has_codes = [](const auto& it) { return in_int8(it) || it.pairs > 0; };
 constexpr Kernels attends = [](const auto& it) { return it.operation == "attend"; };
-constexpr Kernels has_pairs = [](const auto& it) { return it.pair_distance != 0; };
+constexpr Kernels adds_twos = [](const auto& it) { return it.pair_distance != 0; };
 constexpr Kernels has_product = [](const auto& it) { return multiplies(it.operation); };
 constexpr Kernels has_no_sum = [](const auto& it) {
   return !multiplies(it.operation) && it.operation != "embed";
@@ -62,7 +62,7 @@ constexpr std::array kKeys{
     Key{"quantize_lanes", &Parameters::quantize_lanes, on_cpu, 4, 64, has_codes},
     Key{"lane_operands", &Parameters::lane_operands, on_neon},
     Key{"pair_distance", &Parameters::pair_distance, on_neon, 0, 8},
-    Key{"register_channels", &Parameters::register_channels, on_neon, 1, 16, has_pairs},
+    Key{"register_channels", &Parameters::register_channels, on_neon, 1, 16, adds_twos},
     Key{"thread_channels", &Parameters::thread_channels, on_gpu, 1, 64, has_product},
     Key{"thread_pixels", &Parameters::thread_pixels, on_gpu, 1, 64, has_product},
     Key{"slices", &Parameters::slices, on_gpu, 1, 1024, has_product},

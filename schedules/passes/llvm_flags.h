@@ -1,13 +1,13 @@
-// Keeps 32-bit Arm's multiply-adds whole. LLVM ends the build at a flag that it does not know.
-//
-// Gain, modelled for XS in fp32 on a Cortex-A72: without this, 1.57 times the cycles.
+// Options for LLVM, which ends the build at one that it does not know. Each must come before the
+// process first uses LLVM.
 #pragma once
 
 #include <Halide.h>
 
 namespace sbcformer::schedules {
 
-// Must come before the process first uses LLVM.
+// For 32-bit Arm.
+// Gain, modelled for XS in fp32 on a Cortex-A72: without this, 1.57 times the cycles.
 void keep_multiply_adds_whole(Halide::Module& module);
 
 // For the matrix products on x86.

@@ -179,3 +179,16 @@ def test_eval_counts_the_photos_on_which_the_precisions_agree(tmp_path: Path) ->
         Image.new("RGB", (8, 8), "green").save(folder / f"{number}.jpg")
     assert records(*arguments)[0]["agreement"] == 0.5
     assert "same top-1 as fp32 (35)" in run(*arguments).stdout
+
+
+@pytest.mark.parametrize("layer", ["0.proj_fuse", "1.invres_blocks.InvRes_0.pwconv2_bn"])
+def test_an_overflow_is_not_rounded_into_an_answer(
+    tmp_path: Path, int8: list[str], layer: str
+) -> None:
+    tensors, norm = plant_tensors(), f"sbcformer_blocks.{layer}.bn"
+    spread = np.sqrt(tensors[f"{norm}.running_var"][:8])
+    tensors[f"{norm}.weight"][:8] = 3e38 * np.minimum(1, spread)
+    model = save_plant_model(tmp_path, tensors)
+    assert (
+        "logits are not finite" in run("classify", SAMPLE, "--model", model, *int8, status=1).stderr
+    )
