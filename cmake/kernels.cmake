@@ -11,7 +11,7 @@ elseif(SBCFORMER_ARCHITECTURE STREQUAL "armhf")
   set(cpu_libraries neon32 neon32_int8)
 else()
   set(cpu_libraries sse41 avx avx2 avx512 avx512_paired
-    sse41_int8 avx2_int8 vnni_int8 vnni7_int8)
+    sse41_int8 avx2_int8 avxvnni_int8 vnni_int8 vnni7_int8)
 endif()
 if(SBCFORMER_GPU)
   set(gpu_libraries cuda opencl)

@@ -1,6 +1,9 @@
 #include "runtime/kernels/instruction_sets.h"
 
 #include <cpuinfo.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 #include <algorithm>
 #include <deque>
@@ -14,8 +17,8 @@ namespace sbcformer {
 // Each build defines those of its own architecture.
 extern const KernelTable sse41_kernels, avx_kernels, avx2_kernels, avx512_kernels;
 extern const KernelTable avx512_paired_kernels;
-extern const KernelTable sse41_int8_kernels, avx2_int8_kernels, vnni_int8_kernels,
-    vnni7_int8_kernels;
+extern const KernelTable sse41_int8_kernels, avx2_int8_kernels, avxvnni_int8_kernels;
+extern const KernelTable vnni_int8_kernels, vnni7_int8_kernels;
 extern const KernelTable neon_kernels, neon_int8_kernels, neondot_int8_kernels;
 extern const KernelTable neon32_kernels, neon32_int8_kernels;
 
@@ -46,11 +49,20 @@ std::vector<Libraries> libraries() {
 
 #else
 
+// Debian 12's cpuinfo is older than this feature.
+bool has_avx_vnni() {
+  constexpr unsigned kAvxVnni = 1 << 4;
+  unsigned features = 0;
+  unsigned unused = 0;
+  return __get_cpuid_count(7, 1, &features, &unused, &unused, &unused) != 0 &&
+         (features & kAvxVnni) != 0;
+}
+
 // Each target needs what LLVM may use for the processor that Halide names for it: Penryn, Sandy
 // Bridge, Haswell and Skylake. cpuinfo also checks that the OS saves the wide registers. Halide
-// emits VNNI only for a Zen 4, so a test checks that a Cascade Lake has all of those libraries'
-// instructions. It has no 512-bit vpmaddubsw, and the 256-bit one beats a 512-bit vpmaddwd on
-// Intel's ports.
+// emits VNNI only for a Zen 4, so a test checks that a Cascade Lake, or for avxvnni an Alder Lake,
+// has all of those libraries' instructions. Halide has no 512-bit vpmaddubsw, and the 256-bit one
+// beats a 512-bit vpmaddwd on Intel's ports.
 std::vector<Libraries> libraries() {
   const bool sse41 = cpuinfo_has_x86_sse4_1();
   const bool avx = cpuinfo_has_x86_avx() && cpuinfo_has_x86_popcnt();
@@ -63,6 +75,7 @@ std::vector<Libraries> libraries() {
   return {{"sse41", &sse41_kernels, &sse41_int8_kernels, "SSE4.1", sse41},
           {"avx", &avx_kernels, &sse41_int8_kernels, "AVX", avx},
           {"avx2", &avx2_kernels, &avx2_int8_kernels, "AVX2, FMA and BMI2", avx2},
+          {"avxvnni", &avx2_kernels, &avxvnni_int8_kernels, "AVX-VNNI", avx2 && has_avx_vnni()},
           {"avx512", &avx512_kernels, &avx2_int8_kernels, "AVX-512 F, CD, VL, BW and DQ", avx512,
            &avx512_paired_kernels},
           {"vnni", &avx512_kernels, &vnni_int8_kernels, "AVX-512 with VNNI", vnni},

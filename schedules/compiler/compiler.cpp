@@ -32,7 +32,9 @@ void try_completing_ptx(const std::string& object, bool dependent_launch) {
   complete_ptx(&object[start], 1, dependent_launch);
 }
 
-void compile(const Compilation& job, const Halide::Target& target) {
+void compile(const Compilation& job, Halide::Target target) {
+  if (target.has_feature(Halide::Target::AVXVNNI) && !target.has_feature(Halide::Target::AVX512))
+    target = with_vnni_in_256_bits(target, job.function);
   const bool makes_ptx = target.has_feature(Halide::Target::CUDA);
   Parameters parameters = job.parameters;
   parameters.dependent_launch &= makes_ptx;

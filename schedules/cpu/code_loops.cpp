@@ -26,9 +26,14 @@ void sum_groups(QuantizedProduct& product, const Parameters& parameters, const R
     sum.split(product.terms.x, step, groups, parameters.unroll);
     sum.split(groups, groups, member, parameters.group);
   }
-  sum.reorder(member, c, p, groups, step, product.terms.y);
+  sum.reorder(member, c, p, groups, step, product.terms.y).unroll(p).unroll(groups);
   if (parameters.group > 1) sum.atomic().vectorize(member);
-  sum.vectorize(c).unroll(p).unroll(groups);
+  if (parameters.group > 1 && parameters.lanes == 8) {
+    // Halide would join two vectors into one of 512 bits: see with_vnni_in_256_bits.
+    sum.vectorize(c, parameters.lanes, TailStrategy::RoundUp).unroll(c);
+  } else {
+    sum.vectorize(c);
+  }
 }
 
 // One multiplication gives two 16-bit sums for each of a vector's channels. They are widened only

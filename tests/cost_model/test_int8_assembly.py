@@ -13,6 +13,7 @@ pytestmark = pytest.mark.slow
 INTENDED = {
     "sse41": {"pmaddubsw", "paddw", "pmaddwd"},
     "avx2": {"vpmaddubsw", "vpaddw", "vpmaddwd"},
+    "avxvnni": {"vpdpbusd"},
     "vnni": {"vpdpbusd"},
     "vnni7": {"vpdpbusd"},
     "neon": {"smull", "smlal", "sadalp"},
@@ -21,9 +22,10 @@ INTENDED = {
 }
 # Narrow sums cannot saturate, which int8_test.cpp shows. Anywhere else these would be a fault.
 SATURATING = {"pmaddubsw", "vpmaddubsw", "vpdpbusds", "vpdpwssds"}
-# What instruction_sets.cpp asks of a processor for vnni, and what all of those have besides.
-CASCADE_LAKE = "corei7+avx2+fma+f16c+bmi+bmi2+lzcnt+movbe"
-CASCADE_LAKE += "+avx512f+avx512cd+avx512vl+avx512bw+avx512dq+avx512_vnni"
+# What instruction_sets.cpp asks of a processor for each target, and what all of those have besides.
+HASWELL = "corei7+avx2+fma+f16c+bmi+bmi2+lzcnt+movbe"
+ALDER_LAKE = HASWELL + "+avx_vnni"
+CASCADE_LAKE = HASWELL + "+avx512f+avx512cd+avx512vl+avx512bw+avx512dq+avx512_vnni"
 
 
 @pytest.mark.parametrize("target", INTENDED)
@@ -32,7 +34,7 @@ def test_every_kernel_multiplies_with_the_intended_instructions(target):
     objects = listing.split("file format")[1:]
     assert len(objects) >= 12
     for code in objects:
-        used = set(re.findall(r"^\s+[0-9a-f]+:\s+(\S+)", code, re.MULTILINE))
+        used = set(re.findall(r"^\s+[0-9a-f]+:\s+(?:{vex}\s+)?(\S+)", code, re.MULTILINE))
         name = re.search(r"<(sbcformer_\w+)>", code)[1]
         assert INTENDED[target] <= used, name
         assert not used & SATURATING - INTENDED[target], name
@@ -40,26 +42,36 @@ def test_every_kernel_multiplies_with_the_intended_instructions(target):
         assert len(re.findall("pinsrb", code)) < 64, name
 
 
-def assemble_for_cascade_lake(instructions, folder):
+def assemble(processor, instructions, folder):
     """Returns the assembler's complaints."""
-    command = ["as", f"-march={CASCADE_LAKE}", "-o", folder / "code.o"]
+    command = ["as", f"-march={processor}", "-o", folder / "code.o"]
     source = "".join(f"{line}\n" for line in instructions)
     return subprocess.run(command, input=source, capture_output=True, text=True).stderr
 
 
-@pytest.mark.parametrize("target", ["vnni", "vnni7"])
-def test_a_cascade_lake_has_every_instruction_of_the_vnni_libraries(target, tmp_path):
-    """Halide compiles it for a Zen 4."""
-    command = ["objdump", "-d", "--no-show-raw-insn", BUILD / f"kernels/{target}_int8.a"]
+@pytest.mark.parametrize(
+    ("target", "processor"),
+    [("avxvnni", ALDER_LAKE), ("vnni", CASCADE_LAKE), ("vnni7", CASCADE_LAKE)],
+    ids=["avxvnni", "vnni", "vnni7"],
+)
+def test_the_oldest_processor_has_every_instruction_of_a_vnni_library(target, processor, tmp_path):
+    """Halide compiles them for a Zen 4."""
+    command = ["objdump", "-d", "--insn-width=15", BUILD / f"kernels/{target}_int8.a"]
     listing = subprocess.check_output(command, text=True)
-    lines = set(re.findall(r"^\s+[0-9a-f]+:\s+([^#\n]*)", listing, re.MULTILINE))
+    lines = set(re.findall(r"^\s+[0-9a-f]+:\t(\w\w)[^\t]*\t([^#\n]*)", listing, re.MULTILINE))
     # Jumps name addresses, and padding has prefixes that the assembler would not repeat.
-    instructions = [line for line in lines if not re.match(r"j|call|.*\bnop", line)]
-    assert any(line.startswith("vpdpbusd") for line in instructions)
-    assert assemble_for_cascade_lake(instructions, tmp_path) == ""
+    instructions = [line for _, line in lines if not re.match(r"j|call|.*\bnop", line)]
+    assert any("vpdpbusd" in line for line in instructions)
+    assert assemble(processor, instructions, tmp_path) == ""
+    # AVX-512's encoding of an older instruction reads the same, but begins with this byte.
+    assert any(first == "62" for first, _ in lines) == ("avx512" in processor)
 
+
+def test_the_assembler_refuses_newer_instructions(tmp_path):
     three = "%zmm0,%zmm1,%zmm2"
     newer = [f"{name} {three}" for name in ("vpermb", "vpshldvd", "vpmadd52luq", "vdpbf16ps")]
     newer += ["vpopcntb %zmm0,%zmm1", f"vgf2p8mulb {three}", "extrq %xmm0,%xmm1"]
     for instruction in *newer, "{vex} vpdpbusd %ymm0,%ymm1,%ymm2":
-        assert "Error" in assemble_for_cascade_lake([instruction], tmp_path), instruction
+        assert "Error" in assemble(CASCADE_LAKE, [instruction], tmp_path), instruction
+    for instruction in *newer, "vpaddd %ymm16,%ymm1,%ymm2", "vpternlogd $1,%ymm0,%ymm1,%ymm2":
+        assert "Error" in assemble(ALDER_LAKE, [instruction], tmp_path), instruction

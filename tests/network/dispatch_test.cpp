@@ -2,7 +2,11 @@
 #include <cpuinfo.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <fstream>
+#include <iterator>
+#include <string>
 
 #include "runtime/kernels/instruction_sets.h"
 
@@ -13,6 +17,7 @@ struct Core {
   cpuinfo_vendor vendor;
   std::uint32_t cpuid;
   bool has_vnni;
+  bool has_avx512 = true;
 };
 
 // In a new process, since the choice is made once.
@@ -21,12 +26,13 @@ void expect_choice(const Core& core, std::string_view int8_target, bool pairs_in
   const auto choose = [&] {
     cpuinfo_initialize();
     cpuinfo_isa = {};
-    for (bool* feature : {&cpuinfo_isa.sse4_1, &cpuinfo_isa.popcnt, &cpuinfo_isa.avx,
-                          &cpuinfo_isa.avx2, &cpuinfo_isa.fma3, &cpuinfo_isa.bmi, &cpuinfo_isa.bmi2,
-                          &cpuinfo_isa.avx512f, &cpuinfo_isa.avx512cd, &cpuinfo_isa.avx512vl,
-                          &cpuinfo_isa.avx512bw, &cpuinfo_isa.avx512dq}) {
+    for (bool* feature :
+         {&cpuinfo_isa.sse4_1, &cpuinfo_isa.popcnt, &cpuinfo_isa.avx, &cpuinfo_isa.avx2,
+          &cpuinfo_isa.fma3, &cpuinfo_isa.bmi, &cpuinfo_isa.bmi2, &cpuinfo_isa.avx512cd,
+          &cpuinfo_isa.avx512vl, &cpuinfo_isa.avx512bw, &cpuinfo_isa.avx512dq}) {
       *feature = true;
     }
+    cpuinfo_isa.avx512f = core.has_avx512;
     cpuinfo_isa.avx512vnni = core.has_vnni;
     auto& first = const_cast<cpuinfo_core&>(*cpuinfo_get_core(0));
     first.vendor = core.vendor;
@@ -44,6 +50,13 @@ TEST(Dispatch, GivesVnniToACascadeLake) {
 
 TEST(Dispatch, GivesAvx512ToASkylakeX) {
   expect_choice({cpuinfo_vendor_intel, 0x50654, false}, "avx512", false);
+}
+
+// cpuinfo does not know this feature, so it is the host's own.
+TEST(Dispatch, GivesAvxVnniToAnAlderLakeIfTheHostHasIt) {
+  std::ifstream words("/proc/cpuinfo");
+  const bool has_it = std::count(std::istream_iterator<std::string>(words), {}, "avx_vnni") > 0;
+  expect_choice({cpuinfo_vendor_intel, 0x90672, false, false}, has_it ? "avxvnni" : "avx2", false);
 }
 
 TEST(Dispatch, GivesPairsToAZen4) {
