@@ -80,7 +80,7 @@ bool Search::improve_threads(int most) {
 }
 
 // Without bands no layers are fused. Past 28 rows, all but the stem is split by channel.
-bool Search::improve_banding(const Banding& built_in) {
+bool Search::improve_banding(const Banding& built_in, bool keeps_cache) {
   const auto vary = [&](int Banding::*field, const char* name, const auto& values_near) {
     const Banding own = best_.banding.value_or(built_in);
     std::vector<std::pair<Tuning, std::string>> rivals;
@@ -92,7 +92,7 @@ bool Search::improve_banding(const Banding& built_in) {
     }
     return take_best_of(rivals);
   };
-  const bool shares = vary(&Banding::shared_bytes, "shared_bytes", [](int own) {
+  const bool shares = !keeps_cache && vary(&Banding::shared_bytes, "shared_bytes", [](int own) {
     return own == 0 ? std::set{1 << 20} : std::set{0, own / 2, own * 2};
   });
   const bool bands = vary(&Banding::band_bytes, "band_bytes", [&](int own) {

@@ -42,7 +42,7 @@ class Search {
 
   // These return whether they changed the best tuning. They leave time for finish().
   bool improve_threads(int most);
-  bool improve_banding(const Banding& built_in);
+  bool improve_banding(const Banding& built_in, bool keeps_cache = false);
   bool improve_kernels(const std::vector<Group>& groups);
 
   // All of those in turn, with the kernels that are built in, for as long as it helps. Zero `cores`

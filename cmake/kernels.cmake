@@ -6,15 +6,19 @@ option(SBCFORMER_PREBUILT_KERNELS "Take the libraries in SBCFORMER_KERNEL_DIR as
 
 set(halide_runtime halide_${SBCFORMER_ARCHITECTURE})
 if(SBCFORMER_ARCHITECTURE STREQUAL "aarch64")
-  set(cpu_libraries neon neon_int8 neondot_int8)
+  set(cpu_libraries neon neon_a53 neon_int8 neon7_int8 neondot_int8)
 elseif(SBCFORMER_ARCHITECTURE STREQUAL "armhf")
   set(cpu_libraries neon32 neon32_int8)
 else()
   set(cpu_libraries sse41 avx avx2 avx512 avx512_paired
     sse41_int8 avx2_int8 avxvnni_int8 vnni_int8 vnni7_int8)
 endif()
-if(SBCFORMER_GPU)
+if(SBCFORMER_GPU AND SBCFORMER_ARCHITECTURE STREQUAL "x86_64")
   set(gpu_libraries cuda opencl)
+elseif(SBCFORMER_GPU AND SBCFORMER_ARCHITECTURE STREQUAL "aarch64")
+  set(gpu_libraries cuda_aarch64)
+elseif(SBCFORMER_GPU)
+  message(FATAL_ERROR "SBCFORMER_GPU needs a 64-bit system")
 endif()
 
 set(libraries ${halide_runtime} ${cpu_libraries} ${gpu_libraries})

@@ -35,6 +35,7 @@ struct CodeTerms {
 struct CodeSum {
   int parts = 1;
   int taps = 1;
+  Func operand;
   // The input channel, then the tap within a part. In a format with steps, the step comes first
   // instead, and what lies within it last.
   RDom terms;
@@ -51,6 +52,7 @@ struct CodeSum {
   Func step_weights{"step_weights"};  // (term in a group, c, group, step, tap)
   Func cross_lanes{"cross_lanes"};    // (k, p): the activations' products in every step's pair k,
   Func cross{"cross"};                // (p): and in all pairs.
+  Func factors{"factors"};            // (term in a group, 0 or 1, c, p, step, tap), if signed.
 
   [[nodiscard]] Expr tap_at(const Expr& in_part) const { return taps * part + in_part; }
 };
@@ -73,7 +75,7 @@ inline void add_narrow_sums(CodeSum& s, const CodeTerms& in, const ProductForm& 
   s.sum(c, p, part) += Halide::cast<int>(s.narrow(s.terms.z, c, p, s.terms.x, s.tap_at(s.terms.y)));
 }
 
-// Of floats, or of an unsigned and a signed byte.
+// Of floats, or of two bytes.
 inline Expr wide_product(const Expr& first, const Expr& second) {
   if (first.type().is_float()) return first * second;
   return Halide::cast<int>(first) * Halide::cast<int>(second);
@@ -83,23 +85,40 @@ inline Expr pair_product(const Expr& a0, const Expr& a1, const Expr& w0, const E
   return wide_product(a0 + cast(a0.type(), w1), cast(w0.type(), a1) + w0);
 }
 
+// A step is one pair of groups. No factor is -128, so two products fit in 16 bits.
+inline void add_signed_pairs(CodeSum& s, const CodeTerms& in, const CodeFormat& form,
+                             const Expr& start) {
+  using Halide::cast;
+  s.factors(x, y, c, p, k, tap) = cast<std::int8_t>(in.operand(form.group * y + x, k, tap, p)) +
+                                  in.weights.code(c, form.step * k + form.group * (1 - y) + x, tap);
+  s.terms = RDom(0, in.depth / form.step, 0, in.taps, 0, form.pair_distance, "term");
+  const auto product = [&](const Expr& at) {
+    return widening_mul(s.factors(at, 0, c, p, s.terms.x, s.terms.y),
+                        s.factors(at, 1, c, p, s.terms.x, s.terms.y));
+  };
+  s.sum(c, p, part) = start;
+  s.sum(c, p, part) += cast<int>(product(s.terms.z) + product(s.terms.z + form.pair_distance));
+}
+
 // Winograd's inner product: a0 w0 + a1 w1 = (a0 + w1) (a1 + w0) - a0 a1 - w0 w1. The last two are
 // summed once for each pixel and once for each channel, so two additions replace a multiplication.
 inline void add_pairs(CodeSum& s, const CodeTerms& in, const CodeFormat& form, const Expr& start) {
   const bool in_floats = form.type.is_float();
   s.steps = RDom(0, form.group, 0, in.depth / form.step, 0, in.taps, "steps");
   const auto paired = [&](int from) {
-    return in.operand(from + form.group * k + s.steps.x, s.steps.y, s.steps.z, p);
+    const Expr code = in.operand(from + form.group * k + s.steps.x, s.steps.y, s.steps.z, p);
+    return form.signed_pairs ? Halide::cast<std::int8_t>(code) : code;
   };
-  const auto no_weight = [&](int offset) {
-    return in_floats ? Expr(0.0F) : Halide::cast<std::int8_t>(offset);
+  const auto no_weight = [&](int member) {
+    return in_floats ? Expr(0.0F) : Halide::cast<std::int8_t>(form.offset_of(member));
   };
   s.cross_lanes(k, p) = cast(start.type(), 0);
-  s.cross_lanes(k, p) += pair_product(paired(0), paired(form.step / 2), no_weight(-kPairedOffset),
-                                      no_weight(kPairedOffset));
+  s.cross_lanes(k, p) += pair_product(paired(0), paired(form.step / 2), no_weight(1), no_weight(2));
   Expr cross = s.cross_lanes(0, p);
   for (int pair = 1; pair < form.pairs; ++pair) cross += s.cross_lanes(pair, p);
   s.cross(p) = cross;
+  const Expr corrected = start + reinterpret(start.type(), in.weights.less_pairs(c)) - s.cross(p);
+  if (form.signed_pairs) return add_signed_pairs(s, in, form, corrected);
 
   const int groups = form.step / form.group;
   s.terms =
@@ -116,14 +135,14 @@ inline void add_pairs(CodeSum& s, const CodeTerms& in, const CodeFormat& form, c
     if (member == 0) products.push_back(wide_product(a(at), w(at)));
     if (member == 1) products.push_back(pair_product(a(at), a(at + 1), w(at), w(at + 1)));
   }
-  s.sum(c, p, part) = start + reinterpret(start.type(), in.weights.less_pairs(c)) - s.cross(p);
+  s.sum(c, p, part) = corrected;
   s.sum(c, p, part) += mux(s.terms.z, products);
 }
 
 // `zero` is the activations' code for it, in the part's row.
 inline CodeSum sum_codes(const CodeTerms& in, const CodeFormat& format, const Expr& zero) {
   using Halide::cast;
-  CodeSum s{in.parts, in.taps};
+  CodeSum s{in.parts, in.taps, in.operand};
   Expr start = format.type.is_float() ? Expr(0.0F) : Expr(0);
   if (format.type.is_uint())
     start = zero * Halide::reinterpret<int>(in.weights.less_codes(c, part));

@@ -13,6 +13,7 @@ struct Library {
   Precision precision = Precision::kFp32;
   bool is_default = false;  // What "auto" picks, or CUDA.
   bool is_gpu = false;
+  int shared_bytes = -1;  // Unless negative, the device takes this from its cache, not from a file.
 };
 
 // The timer's first line.
@@ -30,7 +31,8 @@ struct Job {
   int threads = 0;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Library, name, target, precision, is_default, is_gpu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Library, name, target, precision, is_default, is_gpu,
+                                   shared_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Greeting, cpu, build, threads, libraries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, library, variants, threads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerChoices, variant, name, shape, entry, fitting, precision)

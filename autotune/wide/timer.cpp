@@ -7,6 +7,7 @@
 #include "autotune/wide/protocol.h"
 #include "runtime/api/targets.h"
 #include "runtime/cpu/cores.h"
+#include "runtime/kernels/caches.h"
 #include "runtime/kernels/instruction_sets.h"
 #include "runtime/tuning/saved_tuning.h"
 
@@ -26,7 +27,8 @@ Greeting greeting() {
     for (const InstructionSet& set : instruction_sets(precision)) {
       if (!set.supported) continue;
       hello.libraries.push_back({std::string(set.library), std::string(set.table->target),
-                                 precision, set.table == &best_cpu_kernels(precision)});
+                                 precision, set.table == &best_cpu_kernels(precision), false,
+                                 kFitsToL2 ? set.table->banding.shared_bytes : -1});
     }
   }
   for (const TargetStatus& target : targets()) {

@@ -26,8 +26,11 @@ void say(const std::string& line) {
 // search on the next.
 class WideSearch {
  public:
-  WideSearch(const ParameterFile& file, RemoteBench& bench) : file_(file), bench_(bench) {
+  WideSearch(const ParameterFile& file, const Library& library, RemoteBench& bench)
+      : file_(file), bench_(bench) {
     if (file["banding"].is_object()) by_hand_.banding = schedules::banding_from(file["banding"]);
+    if (by_hand_.banding && library.shared_bytes >= 0)
+      by_hand_.banding->shared_bytes = library.shared_bytes;
     for (const Entry& entry : file["kernels"]) {
       by_hand_.kernels.push_back({file.parameters_of(entry).shape(), remember(entry)});
     }
@@ -143,7 +146,7 @@ void search_library(const Workshop& workshop, const Greeting& device, const Job&
   const std::filesystem::path path = options.output / (job.library.name + ".json");
   AtomicFile output(path);
   RemoteBench bench(workshop, device, job);
-  WideSearch wide(file, bench);
+  WideSearch wide(file, job.library, bench);
 
   std::string step;
   Search search(bench, wide.start(),
@@ -156,7 +159,7 @@ void search_library(const Workshop& workshop, const Greeting& device, const Job&
   }
   if (const std::optional<Banding>& banding = wide.by_hand().banding) {
     say(step = job.library.name + ", banding");
-    search.improve_banding(*banding);
+    search.improve_banding(*banding, /*keeps_cache=*/job.library.shared_bytes >= 0);
   }
 
   const Comparison times = search.finish({}, wide.by_hand());

@@ -20,10 +20,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 Arena plan_arena(const Program& program, const WorkSplit& split, int threads) {
-  // In a shared cache, the gaps of odd strides would keep maps from reusing the same lines.
   Arena::Options options{.held_pixels = split.band_pixels,
                          .held_channels = split.slice_channels,
-                         .odd_strides = split.own_bands,
+                         .odd_strides = true,
                          .copies = split.own_bands ? threads : 1};
   for (std::size_t phase = 0; phase < split.phases.size(); ++phase) {
     options.steps.resize(split.phases[phase].layers.end(), static_cast<int>(phase));

@@ -1,6 +1,7 @@
 #include "runtime/cpu/shared_bands.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/base/variant.h"
 #include "runtime/cpu/bands.h"
@@ -9,8 +10,11 @@ namespace sbcformer {
 namespace {
 
 constexpr int kFloatBytes = sizeof(float);
-// A whole panel for each of four threads.
-constexpr int kSliceUnit = 32;
+
+// In channels: if it can be, a whole panel for each of four threads.
+int slice_unit(const Layer& expansion) {
+  return std::gcd(expansion.shape.channels, std::max(4 * expansion.kernel->panel, 32));
+}
 
 // What may be used again and again. The rest is for scratch, and for weights on their way through.
 int working_bytes(const Banding& banding) {
@@ -88,7 +92,7 @@ void share_bands(const Program& program, int first, int threads, WorkSplit& spli
 
 bool can_slice(const Program& program, int first) {
   if (first + 1 == std::ssize(program.layers) || program.layers[first].heads() > 0) return false;
-  return kSliceUnit % program.layers[first].kernel->panel == 0 &&
+  return slice_unit(program.layers[first]) % program.layers[first].kernel->panel == 0 &&
          accumulating_kernel(program, program.layers[first + 1]) != nullptr;
 }
 
@@ -103,10 +107,11 @@ void share_slices(const Program& program, int first, int threads, WorkSplit& spl
   const int bands = divide_up(map_bytes, working_bytes(banding));
   const int channel_bytes = (2 * width + side * side / bands) * kFloatBytes;
   const int room = std::max(working_bytes(banding) - map_bytes / bands, banding.band_bytes);
-  const int units = hidden / kSliceUnit;
-  const int slices = divide_up(units, std::max(room / channel_bytes / kSliceUnit, 1));
-  split.slice_channels[program.maps[expansion.output].storage] =
-      divide_up(units, slices) * kSliceUnit;
+  const int unit = slice_unit(expansion);
+  const int units = hidden / unit;
+  // Each slice repeats a layer norm's statistics, which one panel a thread would not repay.
+  const int slices = divide_up(units, std::max(room / channel_bytes / unit, 2));
+  split.slice_channels[program.maps[expansion.output].storage] = divide_up(units, slices) * unit;
 
   std::vector<Piece> pieces;
   for (int band = 0; band < bands; ++band) {
@@ -116,7 +121,7 @@ void share_slices(const Program& program, int first, int threads, WorkSplit& spl
     Piece& use = through.back();
     for (int slice = 0; slice < slices; ++slice) {
       const Interval own = share_of(units, slice, slices);
-      make.region.channels = use.terms = {own.first * kSliceUnit, own.count * kSliceUnit};
+      make.region.channels = use.terms = {own.first * unit, own.count * unit};
       make.first_held_channel = use.terms.first;
       if (slice > 0) use.kernel = accumulating_kernel(program, program.layers[use.layer]);
       pieces.insert(pieces.end(), {make, use});

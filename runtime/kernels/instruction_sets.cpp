@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "runtime/base/error.h"
+#include "runtime/kernels/caches.h"
 
 namespace sbcformer {
 
@@ -19,7 +20,8 @@ extern const KernelTable sse41_kernels, avx_kernels, avx2_kernels, avx512_kernel
 extern const KernelTable avx512_paired_kernels;
 extern const KernelTable sse41_int8_kernels, avx2_int8_kernels, avxvnni_int8_kernels;
 extern const KernelTable vnni_int8_kernels, vnni7_int8_kernels;
-extern const KernelTable neon_kernels, neon_int8_kernels, neondot_int8_kernels;
+extern const KernelTable neon_kernels, neon_a53_kernels;
+extern const KernelTable neon_int8_kernels, neon7_int8_kernels, neondot_int8_kernels;
 extern const KernelTable neon32_kernels, neon32_int8_kernels;
 
 namespace {
@@ -30,13 +32,28 @@ struct Libraries {
   const KernelTable* int8;
   std::string_view requirement;
   bool supported;
-  const KernelTable* paired = nullptr;  // Other kernels for the products in fp32.
+  const KernelTable* other = nullptr;  // More kernels for the products in fp32,
+  bool prefers_other = false;          // and whether they come first on this core.
 };
+
+// Pairing needs adders that stand beside the multipliers, which Intel's cores lack, and an issue
+// rate of six vector instructions a cycle. AMD's have both from Zen 3, of family 0x19. In integers,
+// the Cortex-A57 and A72 have such an adder. Of unlike cores, cpuinfo lists the fastest first.
+bool prefers_pairs() {
+  const cpuinfo_core& core = *cpuinfo_get_core(0);
+#ifdef __x86_64__
+  return core.vendor == cpuinfo_vendor_amd && (core.cpuid >> 20 & 0xFF) + 0xF >= 0x19;
+#else
+  return core.uarch == cpuinfo_uarch_cortex_a57 || core.uarch == cpuinfo_uarch_cortex_a72;
+#endif
+}
 
 #if defined(__aarch64__)
 
 std::vector<Libraries> libraries() {
-  return {{"neon", &neon_kernels, &neon_int8_kernels, "ARMv8.0", true},
+  const bool is_a53 = cpuinfo_get_core(0)->uarch == cpuinfo_uarch_cortex_a53;
+  return {{"neon", &neon_kernels, &neon_int8_kernels, "ARMv8.0", true, &neon_a53_kernels, is_a53},
+          {"neon7", &neon_kernels, &neon7_int8_kernels, "ARMv8.0", true},
           {"neondot", &neon_kernels, &neondot_int8_kernels, "the dot product instructions",
            cpuinfo_has_arm_neon_dot()}};
 }
@@ -77,7 +94,7 @@ std::vector<Libraries> libraries() {
           {"avx2", &avx2_kernels, &avx2_int8_kernels, "AVX2, FMA and BMI2", avx2},
           {"avxvnni", &avx2_kernels, &avxvnni_int8_kernels, "AVX-VNNI", avx2 && has_avx_vnni()},
           {"avx512", &avx512_kernels, &avx2_int8_kernels, "AVX-512 F, CD, VL, BW and DQ", avx512,
-           &avx512_paired_kernels},
+           &avx512_paired_kernels, prefers_pairs()},
           {"vnni", &avx512_kernels, &vnni_int8_kernels, "AVX-512 with VNNI", vnni},
           {"vnni7", &avx512_kernels, &vnni7_int8_kernels, "AVX-512 with VNNI", vnni}};
 }
@@ -89,15 +106,12 @@ void identify_processor() {
   if (!cpuinfo_initialize()) throw Error("cannot identify the processor from /proc and /sys");
 }
 
-// Pairing needs adders that stand beside the multipliers, which Intel's cores lack, and an issue
-// rate of six vector instructions a cycle. AMD's have both from Zen 3, of family 0x19.
-bool prefers_pairs() {
-#ifdef __x86_64__
-  const cpuinfo_core& core = *cpuinfo_get_core(0);
-  return core.vendor == cpuinfo_vendor_amd && (core.cpuid >> 20 & 0xFF) + 0xF >= 0x19;
-#else
-  return false;
-#endif
+Banding on_this_core(Banding banding) {
+  if (!kFitsToL2) return banding;
+  // In case Linux does not say, as on an early Pi 5: cores with sdot have an L2 each.
+  if (cpuinfo_has_arm_neon_dot()) banding.shared_bytes = 0;
+  const int fastest = cpuinfo_get_processor(0)->linux_id;
+  return fitted_to_l2(banding, fmt::format("/sys/devices/system/cpu/cpu{}", fastest));
 }
 
 bool has_pairs(const Kernel& kernel) {
@@ -116,14 +130,15 @@ class Catalogue {
       std::vector<Kernel>& kernels =
           kernels_.emplace_back(each.fp32->kernels.begin(), each.fp32->kernels.end());
       const bool is_int8 = precision == Precision::kInt8;
-      const KernelTable* more = is_int8 ? each.int8 : each.paired;
-      const bool leads = more != nullptr && (is_int8 || prefers_pairs());
+      const KernelTable* more = is_int8 ? each.int8 : each.other;
+      const bool leads = more != nullptr && (is_int8 || each.prefers_other);
       if (more != nullptr) {
         kernels.insert(leads ? kernels.begin() : kernels.end(), more->kernels.begin(),
                        more->kernels.end());
       }
       const KernelTable& own = leads ? *more : *each.fp32;
-      tables_.push_back({each.target, own.banding, kernels, own.precision, own.in_fp32});
+      tables_.push_back(
+          {each.target, on_this_core(own.banding), kernels, own.precision, own.in_fp32});
       sets.push_back(
           {&tables_.back(), each.requirement, each.supported, own.target,
            each.supported && (prefers_pairs() || !std::ranges::any_of(own.kernels, has_pairs))});

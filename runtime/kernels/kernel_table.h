@@ -72,6 +72,11 @@ struct Banding {
   bool operator==(const Banding&) const = default;
 };
 
+// Between these, every plan is right. The least shared cache holds a 7x7 layer's maps whole.
+inline constexpr int kMinBandBytes = 1 << 14;
+inline constexpr int kMinSharedBytes = 1 << 18;
+inline constexpr int kMaxCacheBytes = 1 << 26;
+
 // Products for which an int8 library says that it has no kernel.
 struct Fp32Layers {
   std::string_view operation;

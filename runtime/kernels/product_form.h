@@ -7,8 +7,8 @@ namespace sbcformer {
 
 // A kernel with pairs takes only whole tiles of this many pixels, counted from the map's first.
 inline constexpr int kPairedPixels = 7;
-// Paired integer codes have 7 bits, and the activations' are unsigned. A pair's two weights are
-// stored this much lower and higher, so that one sum fits a signed byte and the other an unsigned.
+// Paired integer codes have 7 bits, and the activations' are unsigned. A weight is stored this much
+// lower if its sum with an activation is to be a signed byte, and higher for an unsigned one.
 inline constexpr int kPairedOffset = 64;
 
 // All zeros is the plain product of floats. Any other works on codes: see generators/code_sums.h.
@@ -19,6 +19,7 @@ struct ProductForm {
   // first two terms of all groups in a step are added in 16 bits, and so are the last two.
   int step = 0;
   int pairs = 0;  // The first few groups of a step are paired with those half a step later.
+  bool signed_pairs = false;  // Both sums of a pair are signed, and not only one.
 
   [[nodiscard]] bool has_codes() const { return group > 0; }
   [[nodiscard]] bool has_narrow_sums() const { return step > 0 && pairs == 0; }
@@ -29,6 +30,10 @@ struct ProductForm {
     int term;    // The group's first, within the step.
     int member;  // 1 or 2 for those of a pair, and otherwise zero.
   };
+
+  [[nodiscard]] int offset_of(int member) const {
+    return member == 0 ? 0 : member == 1 || signed_pairs ? -kPairedOffset : kPairedOffset;
+  }
 
   [[nodiscard]] Place place(int index) const {
     if (pairs == 0) return {index * group, 0};

@@ -121,7 +121,7 @@ void Quantizer::write_bytes(int panel, const float* factor, float* sums, std::in
     std::int32_t* less_codes = &negated[step / (terms_ / parts) * width];
     const float* inverses = &inverse_balances_[step % depth_];
     for (const auto [first, member] : places_) {
-      const int offset = member == 0 ? 0 : member == 1 ? -kPairedOffset : kPairedOffset;
+      const int offset = form.offset_of(member);
       for (int term = 0; term < group; ++term) {
         const float* row = weights(panel, step + first + term);
         const float inverse = inverses[first + term];
@@ -136,7 +136,7 @@ void Quantizer::write_bytes(int panel, const float* factor, float* sums, std::in
         if (member < 2) continue;
         // The kernel's product of the activations has the offsets' product in it too.
         for (int c = 0; c < width; ++c)
-          less_pairs[c] -= own[c] * own[c - width] + kPairedOffset * kPairedOffset;
+          less_pairs[c] -= own[c] * own[c - width] - form.offset_of(1) * offset;
       }
       codes += group * width;
     }

@@ -26,10 +26,6 @@ struct Tuning {
   bool operator==(const Tuning&) const = default;
 };
 
-// Between these, every plan is right. The least shared cache holds a 7x7 layer's maps whole.
-inline constexpr int kMinBandBytes = 1 << 14;
-inline constexpr int kMinSharedBytes = 1 << 18;
-inline constexpr int kMaxCacheBytes = 1 << 26;
 bool is_valid(const Banding& banding);
 
 class TunedTable {

@@ -50,6 +50,7 @@ struct Parameters : LayerShape {
 
   // With NEON.
   bool lane_operands = false;  // Multiplies by lanes of a register, and not by broadcasts.
+  bool source_order = false;   // LLVM may not reorder the instructions.
   int pair_distance = 0;       // See CodeFormat.
   int register_channels = 0;   // Of a tile of such pairs.
 
@@ -76,7 +77,7 @@ struct Parameters : LayerShape {
   [[nodiscard]] ProductForm form() const {
     if (precision == Precision::kFp32)
       return pairs > 0 ? ProductForm{1, 1, unroll, pairs} : ProductForm{};
-    if (pairs > 0 || narrow_sums) return {group, 127, unroll, pairs};
+    if (pairs > 0 || narrow_sums) return {group, 127, unroll, pairs, pair_distance > 0};
     return {group, unsigned_codes ? 255 : 127};
   }
 };

@@ -45,6 +45,7 @@ void compile(const Compilation& job, Halide::Target target) {
   if (target.arch == Halide::Target::X86 && multiplies(parameters.operation) &&
       parameters.llvm_flags)
     keep_addresses_scalar();
+  if (parameters.source_order) keep_source_order();
   module.compile({{Halide::OutputFileType::object, job.stem + ".part"},
                   {Halide::OutputFileType::c_header, job.stem + ".h"}});
   if (makes_ptx) try_completing_ptx(contents_of(job.stem + ".part"), parameters.dependent_launch);

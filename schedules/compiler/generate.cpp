@@ -43,7 +43,8 @@ std::string code_of(const LayerShape& shape) {
 }
 
 std::string code_of(const ProductForm& form) {
-  return fmt::format("{{{}, {}, {}, {}}}", form.group, form.largest_code, form.step, form.pairs);
+  return fmt::format("{{{}, {}, {}, {}, {}}}", form.group, form.largest_code, form.step, form.pairs,
+                     form.signed_pairs);
 }
 
 std::string code_of(Precision precision) {

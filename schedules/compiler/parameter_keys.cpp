@@ -61,6 +61,7 @@ constexpr std::array kKeys{
     Key{"block_tiles", &Parameters::block_tiles, on_cpu, 0, 64},
     Key{"quantize_lanes", &Parameters::quantize_lanes, on_cpu, 4, 64, has_codes},
     Key{"lane_operands", &Parameters::lane_operands, on_neon},
+    Key{"source_order", &Parameters::source_order, on_neon},
     Key{"pair_distance", &Parameters::pair_distance, on_neon, 0, 8},
     Key{"register_channels", &Parameters::register_channels, on_neon, 1, 16, adds_twos},
     Key{"thread_channels", &Parameters::thread_channels, on_gpu, 1, 64, has_product},
@@ -110,9 +111,12 @@ void check_complete(const Parameters& parameters) {
   if (form.has_codes() && parameters.panel % 8 != 0)
     throw Error("with pairs or in int8, panel must be a multiple of 8");
   if (form.step == 0) return;
+  const int group = form.signed_pairs ? 2 * parameters.pair_distance : 4;
   if (in_int8(parameters) &&
-      (form.group != 4 || parameters.code_bits != 8 || !parameters.unsigned_codes))
-    throw Error("pairs and narrow_sums need unsigned codes of 8 bits, in groups of 4");
+      (form.group != group || parameters.code_bits != 8 || !parameters.unsigned_codes))
+    throw Error("pairs and narrow_sums need unsigned codes of 8 bits, in groups of {}", group);
+  if (form.signed_pairs && (form.pairs != 1 || form.step != 2 * group))
+    throw Error("with a pair_distance, unroll must be exactly one pair of groups");
   if ((parameters.depth != 0 ? parameters.depth : parameters.depth_factor()) % form.step != 0 ||
       form.step % form.group != 0)
     throw Error("unroll must be whole groups, and divide the depth");

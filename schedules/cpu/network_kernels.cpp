@@ -229,7 +229,10 @@ class CpuSchedule {
     const int step = parameters_.form().step > 0 ? 1 : parameters_.unroll;
     if (op_.winograd) return op_.winograd->terms.x.extent() / step * WinogradConvolution::kProducts;
     const RDom terms = op_.product ? op_.product->terms : op_.quantized->terms;
-    return terms.x.extent() / step * terms.y.extent() * (op_.product ? 1 : op_.quantized->parts);
+    const int passes =
+        parameters_.pair_distance > 0 ? panel_width_ / parameters_.register_channels : 1;
+    return terms.x.extent() / step * terms.y.extent() * passes *
+           (op_.product ? 1 : op_.quantized->parts);
   }
 
   void stream_panels(Halide::Pipeline& pipeline) {

@@ -29,6 +29,12 @@ void keep_addresses_scalar() {
   add_flag("-slp-threshold=9999");
 }
 
+// LLVM orders instructions for a small in-order core. It begins so many sums at once that it
+// spills.
+void keep_source_order() {
+  add_flag("-enable-misched=false");
+}
+
 // LLVM chooses instructions by each function's attributes, which it can take from a file. It stops
 // at a 512-bit intrinsic, since that processor has none.
 Halide::Target with_vnni_in_256_bits(const Halide::Target& target, const std::string& function) {

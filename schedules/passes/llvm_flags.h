@@ -16,6 +16,10 @@ void keep_multiply_adds_whole(Halide::Module& module);
 // Gain, measured for B in int8 on one Zen 5 core with AVX2: without this, 1.03 times as long.
 void keep_addresses_scalar();
 
+// For 64-bit Arm, where a kernel's parameters ask for it.
+// Gain, modelled for the loop over int8 pairs on a Cortex-A72: without this, 2.1 times the cycles.
+void keep_source_order();
+
 // Halide 21 emits vpdpbusd only with AVX-512. This returns such a target to compile `function` for,
 // and has LLVM encode the result for AVX2 with AVX-VNNI.
 // Gain, measured for B in int8 on one Zen 5 core: with AVX2 alone, 1.4 times as long.

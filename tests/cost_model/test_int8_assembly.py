@@ -2,11 +2,13 @@
 
 import re
 import subprocess
+from dataclasses import replace
+from itertools import takewhile
 
 import pytest
 
-from cost_model.architectures import BUILD
-from cost_model.assembly import llvm
+from cost_model.architectures import AARCH64, BUILD
+from cost_model.assembly import kernels, llvm
 
 pytestmark = pytest.mark.slow
 
@@ -17,6 +19,7 @@ INTENDED = {
     "vnni": {"vpdpbusd"},
     "vnni7": {"vpdpbusd"},
     "neon": {"smull", "smlal", "sadalp"},
+    "neon7": {"smull", "sadalp"},
     "neondot": {"sdot"},
     "neon32": {"vmull.s8", "vmlal.s8", "vpadal.s16"},
 }
@@ -40,6 +43,24 @@ def test_every_kernel_multiplies_with_the_intended_instructions(target):
         assert not used & SATURATING - INTENDED[target], name
         # Gathering single bytes would mean that a load of codes was not recognised as one.
         assert len(re.findall("pinsrb", code)) < 64, name
+
+
+@pytest.mark.parametrize(
+    ("target", "product", "others"),
+    [("neon7", r"smlal2 ", "smull add sadalp"), ("neondot", r"sdot .*\[", "")],
+)
+def test_arms_inner_loops_hold_only_their_product(target, product, others):
+    """A spill, a copy or a broadcast would change no answer."""
+    library = kernels(
+        BUILD / f"kernels/{target}_int8.a", replace(AARCH64, library=f"{target}_int8")
+    )
+    (code,) = (code for name, code in library.items() if "_dense_add_" in name)
+    start = next(at for at, each in enumerate(code) if each.text.startswith("prfm"))
+    loop = list(takewhile(lambda text: not text.startswith("b."), (e.text for e in code[start:])))
+    assert sum(bool(re.match(product, text)) for text in loop) >= 14
+    rest = {text.split()[0] for text in loop if " v" in text and not re.match(product, text)}
+    assert rest == set(others.split())
+    assert not [text for text in loop if "[sp" in text]
 
 
 def assemble(processor, instructions, folder):

@@ -1,4 +1,5 @@
 add_executable(network_tests
+  caches_test.cpp
   golden_test.cpp
   int8_test.cpp
   kernel_test.cpp

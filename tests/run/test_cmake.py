@@ -65,7 +65,7 @@ def test_halide_dir_reaches_the_generator_and_a_wrong_one_is_an_error(tmp_path, 
     ],
 )
 def test_a_board_gets_the_kernels_of_its_compiler(tmp_path, compiler, kernel, libraries):
-    for name in ("neon", "neon_int8", "neondot_int8", "neon32", "neon32_int8"):
+    for name in re.findall(r"library\((neon\w*)", (ROOT / "schedules/targets.cmake").read_text()):
         (tmp_path / f"{name}.cpp").touch()
     prebuilt = ["-DSBCFORMER_PREBUILT_KERNELS=ON", f"-DSBCFORMER_KERNEL_DIR={tmp_path}"]
     result = configure(tmp_path, f"-DKERNEL={kernel}", *prebuilt, CXX=compiler)
