@@ -17,4 +17,8 @@ set(ENV{PKG_CONFIG_LIBDIR} "${CMAKE_SYSROOT}/usr/lib/${triplet}/pkgconfig")
 # A Raspberry Pi 5's kernel has 16 KiB pages, for 32-bit programs too.
 set(CMAKE_SHARED_LINKER_FLAGS_INIT "-Wl,--gc-sections,-z,max-page-size=65536")
 set(CMAKE_MODULE_LINKER_FLAGS_INIT "${CMAKE_SHARED_LINKER_FLAGS_INIT}")
-set(CMAKE_EXE_LINKER_FLAGS_INIT "-static ${CMAKE_SHARED_LINKER_FLAGS_INIT}")
+set(static "-static")
+if(SBCFORMER_GPU) # The driver is a shared library, and needs the system's own C library.
+  set(static "")
+endif()
+set(CMAKE_EXE_LINKER_FLAGS_INIT "${static} ${CMAKE_SHARED_LINKER_FLAGS_INIT}")

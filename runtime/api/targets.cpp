@@ -48,7 +48,8 @@ Target usable_target(std::string_view name, Precision precision) {
     const auto has_name = [&](const InstructionSet& set) { return set.table->target == name; };
     if (std::ranges::any_of(instruction_sets(Precision::kInt8), has_name))
       hint = ". That one is for int8";
-    if (name == "cuda" || name == "opencl") hint = ". The gpu preset adds cuda and opencl";
+    if (name == "cuda" || name == "opencl")
+      hint = ". The gpu preset adds cuda and opencl, and the jetson preset cuda";
   }
   throw Error("this build has no target {} for {}; it has {}{}", name, name_of(precision),
               fmt::join(names, ", "), hint);

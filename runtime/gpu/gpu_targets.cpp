@@ -11,7 +11,7 @@
 
 namespace sbcformer {
 
-extern const KernelTable cuda_kernels, opencl_kernels;
+extern const KernelTable cuda_kernels, opencl_kernels, cuda_aarch64_kernels;
 
 namespace {
 
@@ -158,7 +158,12 @@ Target target_on(const KernelTable& table) {
 }  // namespace
 
 std::vector<Target> gpu_targets() {
+#ifdef __aarch64__
+  static const KernelTable kCuda{.target = "cuda", .kernels = cuda_aarch64_kernels.kernels};
+  return {target_on<cuda_device>(kCuda)};
+#else
   return {target_on<cuda_device>(cuda_kernels), target_on<opencl_device>(opencl_kernels)};
+#endif
 }
 
 }  // namespace sbcformer

@@ -121,7 +121,7 @@ need_test_tools() {
 
 need_preset_tools() {
   case $1 in
-    aarch64) need_cross_tools arm64 aarch64-linux-gnu "$1" ;;
+    aarch64 | jetson) need_cross_tools arm64 aarch64-linux-gnu aarch64 ;;
     armhf) need_cross_tools armhf arm-linux-gnueabihf "$1" ;;
   esac
 }
@@ -154,7 +154,7 @@ compile() {
 }
 
 build() {
-  [[ ! $1 =~ ^(gpu|aarch64|armhf)$ ]] || need_x86 "the $1 preset"
+  [[ ! $1 =~ ^(gpu|aarch64|jetson|armhf)$ ]] || need_x86 "the $1 preset"
   need_build_tools
   need_configured "$1"
   compile "$1" sbcformer
