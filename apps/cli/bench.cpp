@@ -140,6 +140,7 @@ Json measure(const ChosenModel& chosen, const Options& options) {
 }  // namespace
 
 ExitStatus bench(const Options& options) {
+  if (options.survey) return survey(options);
   const ChosenModel chosen = choose_model(options);
   if (options.format == Format::kText) print_line(describe(chosen));
   print_report(options.format, measure(chosen, options), print_as_text, print_as_csv);

@@ -52,6 +52,7 @@ struct Options {
   // bench
   int runs = 300;
   bool layers = false;
+  bool survey = false;
 };
 
 ExitStatus classify(const Options& options);
@@ -60,6 +61,7 @@ ExitStatus fit(const Options& options);
 ExitStatus convert(const Options& options);
 ExitStatus tune(const Options& options);
 ExitStatus bench(const Options& options);
+ExitStatus survey(const Options& options);  // bench --report
 ExitStatus info(const Options& options);
 ExitStatus selftest(const Options& options);
 

@@ -175,6 +175,11 @@ CLI::App& add_bench(CLI::App& app, Options& options) {
       ->capture_default_str();
   command.add_flag("--layers", options.layers, "Time each layer too");
   command.add_flag("--logits", options.logits, "Add the logits to --format json");
+  command
+      .add_flag("--report", options.survey,
+                "Time every variant and precision, on one thread and on all")
+      ->excludes("--model", "--variant", "--precision", "--target", "--runs", "--layers",
+                 "--logits");
   command.callback([&options] {
     if (options.logits && options.format != Format::kJson) {
       throw CLI::RequiresError("--logits", "--format json");

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from command import binary
+from command import binary, run
 from PIL import Image
 
 IMAGES = int(os.environ.get("SBCFORMER_MANY_IMAGES", 500))
@@ -44,3 +44,9 @@ def test_memory_stays_flat(tmp_path: Path, source: str) -> None:
     early, late = peaks
     print(f"{source}: a peak of {early} KiB early, and of {late} KiB after {IMAGES} images")
     assert late - early <= ALLOWED_GROWTH_KIB
+
+
+def test_b_in_int8_fits_a_pi_zero_2() -> None:
+    """It has 512 MiB for everything, and we may take 128, of address space too."""
+    limit = ["prlimit", f"--as={128 << 20}", binary()]
+    run("bench", "--variant=B", "--precision=int8", "--threads=4", "--runs=1", launcher=limit)

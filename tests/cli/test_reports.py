@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+from itertools import product
 
 import numpy as np
 import pytest
@@ -43,6 +44,26 @@ def test_layers_account_for_all_the_work_in_every_format() -> None:
 def test_bench_csv_is_one_row() -> None:
     (row,) = csv.DictReader(run("bench", "--runs", 1, "--format", "csv").stdout.splitlines())
     assert (row["variant"], row["runs"]) == ("XS", "1")
+
+
+def test_a_report_times_every_variant_and_precision_on_one_thread_and_on_all() -> None:
+    rows = records("bench", "--report", "--threads", 2)
+    cases = [(row["variant"], row["precision"], row["threads"]) for row in rows]
+    assert cases == list(product(["XS", "S", "B", "L"], ["fp32", "int8"], [1, 2]))
+    for row in rows:
+        assert 0 < row["fastest_ms"] <= row["median_ms"]
+        assert (row["runs"] >= 5, row["profile"]) == (True, None)
+    assert "excludes" in run("bench", "--report", "--variant", "B", status=2).stderr
+
+
+@pytest.mark.slow
+def test_a_report_is_one_table_in_text_and_in_csv() -> None:
+    command = "bench", "--report", "--threads", 1
+    rows = list(csv.DictReader(run(*command, "--format", "csv").stdout.splitlines()))
+    lines = run(*command).stdout.splitlines()[3:]
+    keys = "variant", "precision", "target", "threads"
+    assert [line.split()[:4] for line in lines] == [[row[key] for key in keys] for row in rows]
+    assert len(rows) == 8
 
 
 def test_info_describes_the_model_in_every_format() -> None:
