@@ -1,12 +1,17 @@
 """The cross-built binaries on emulated Arm processors."""
 
 import os
+import re
 import shutil
+import subprocess
 from pathlib import Path
 from typing import Any
 
 import pytest
 from command import SAMPLE, TOLERANCE, binary, classify_sample, records, run
+
+from cost_model.boards import BOARDS
+from cost_model.disguise import write_disguise
 
 pytestmark = pytest.mark.slow
 
@@ -35,6 +40,44 @@ def test_one_file_passes_its_selftest_on_neon(tmp_path: Path, preset: str, proce
     launcher = [*emulator, shutil.copy(str(program), tmp_path)]
     (report,) = records("selftest", "--variant", "XS", "--target", "neon", launcher=launcher)
     assert (report["target"], report["passed"]) == ("neon", True)
+
+
+@pytest.mark.parametrize(
+    ("board", "parts", "target"),
+    [
+        ("pi3", [0xD03] * 4, "neon"),
+        ("pi4", [0xD08] * 4, "neon7"),
+        ("pi5", [0xD0B] * 4, "neondot"),
+        ("pi4", [0xD03, 0xD03, 0xD08, 0xD08], "neon7"),  # The big cores last, as on an RK3399.
+        ("pi4", [0xDEF] * 4, "neon"),
+    ],
+    ids=["pi3", "pi4", "pi5", "big.LITTLE", "unknown"],
+)
+def test_each_core_gets_its_own_int8(tmp_path: Path, board: str, parts: list, target: str) -> None:
+    write_disguise(tmp_path, BOARDS[board])
+    listing, each = tmp_path / "proc/cpuinfo", iter(parts)
+    listing.write_text(re.sub("(?<=part\t: ).*", lambda _: hex(next(each)), listing.read_text()))
+    for cpu, part in enumerate(parts):
+        folder = tmp_path / f"sys/devices/system/cpu/cpu{cpu}/topology"
+        alike = [str(other) for other in range(4) if parts[other] == part]
+        for name in "core_siblings", "cluster_cpus", "package_cpus":
+            (folder / f"{name}_list").write_text(",".join(alike) + "\n")
+    launcher = emulated("aarch64", BOARDS[board].core, "-L", tmp_path)
+    (report,) = records("info", "--precision", "int8", launcher=launcher)
+    assert report["default_target"] == target
+
+
+@pytest.mark.skipif("SBCFORMER_JETSON" not in os.environ, reason="./run test --full builds it")
+def test_the_jetson_build_has_cuda_and_runs_without_a_driver() -> None:
+    program = os.environ["SBCFORMER_JETSON"]
+    launcher = [EMULATORS["aarch64"], "-cpu", "cortex-a76", "-L", "/usr/aarch64-linux-gnu", program]
+    refusal = run("classify", SAMPLE, "--target", "cuda", launcher=launcher, status=1).stderr
+    assert "libcuda" in refusal
+    logits = classify_sample(launcher=launcher)["logits"]
+    assert logits == pytest.approx(classify_sample()["logits"], abs=TOLERANCE)
+    # JetPack 6 has the C library of Ubuntu 22.04.
+    needs = subprocess.check_output(["readelf", "--version-info", program], text=True)
+    assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", needs))) <= 35
 
 
 def test_a_processor_without_neon_gets_a_message() -> None:

@@ -1,3 +1,3 @@
-add_executable(cache_tests caches_test.cpp)
-target_link_libraries(cache_tests PRIVATE GTest::gtest_main)
-gtest_discover_tests(cache_tests DISCOVERY_MODE PRE_TEST)
+add_executable(board_tests board_test.cpp)
+target_link_libraries(board_tests PRIVATE sbcformer_board GTest::gtest_main)
+gtest_discover_tests(board_tests DISCOVERY_MODE PRE_TEST)

@@ -1,12 +1,14 @@
-"""The cost model's prices and sums on cases with known answers, and the schedule against it."""
+"""The cost model's prices on cases with known answers, and the schedule against it."""
 
 import subprocess
 
 import pytest
 
 from cost_model.architectures import AARCH64, ARMHF, Architecture
-from cost_model.inference import Model, read_trace
-from cost_model.pricing import Run, price
+from cost_model.boards import BOARDS
+from cost_model.emulation import EmulationError, emulate
+from cost_model.inference import infer
+from cost_model.pricing import Run, price, price_words
 
 pytestmark = pytest.mark.slow
 
@@ -21,7 +23,19 @@ KNOWN_CYCLES = {
         14,
     ),
     "a chain of three-cycle operations": (AARCH64, ["add v0.4s, v0.4s, v1.4s"] * 5, 15),
-    "a call": (AARCH64, ["bl 0x4004f0 <halide_malloc>"], 1),
+    "a call": (AARCH64, ["bl #1264"], 1),
+}
+
+
+FMLA = [f"fmla v{n}.4s, v30.4s, v31.s[1]" for n in range(8)]
+# The A53 reads 64 bits a cycle, and meanwhile starts no vector arithmetic.
+IN_ORDER_CYCLES = {
+    "multiply-adds": (FMLA, 8),
+    "one chain of them": (FMLA[:1], 4),
+    "a wide load among them": (["ldr q20, [x0]", *FMLA], 10),
+    "a narrow one": (["ldr d20, [x0]", *FMLA], 9),
+    "an integer one": ([*FMLA, "ldr x1, [x0]"], 8),
+    "a load that is needed at once": (["ldr q30, [x0]", *FMLA], 12),
 }
 
 
@@ -29,45 +43,52 @@ KNOWN_CYCLES = {
 def test_prices(case: str) -> None:
     architecture, instructions, cycles = KNOWN_CYCLES[case]
     run: Run = tuple(instructions)
-    assert price([run], architecture)[run] == pytest.approx(cycles, abs=0.2)
+    assert price([run], architecture, "cortex-a72")[run] == pytest.approx(cycles, abs=0.2)
 
 
-TRACE = """layer 4000 64 first
-layer 800 128 second
-run 0 0 0 16 32 4 100
-run 0 1 0 16 32 4 50
-run 1 0 1 16 32 4 10
-run 1 1 1 16 32 4 30
-run 1 1 1 64 72 2 1
-traffic 1 192 128 64
-"""
+@pytest.mark.parametrize("case", IN_ORDER_CYCLES)
+def test_prices_in_order(case: str) -> None:
+    instructions, cycles = IN_ORDER_CYCLES[case]
+    assert list(price([tuple(instructions)], AARCH64, "cortex-a53").values()) == [cycles]
 
 
-def test_each_phase_lasts_as_long_as_its_busiest_thread() -> None:
-    inference = read_trace(TRACE, {(16, 32): 10})
-    first, second = inference.layers
-    assert (first.floor, first.cycles, first.from_memory) == (1000, 1500, 0)
-    assert (second.cycles, second.from_memory, second.to_memory) == (402, 128, 64)
-    assert inference.critical_path == 1000 + 302
+def test_prices_machine_code_and_stretches_only_integer_products() -> None:
+    fmla, smull, nonsense = (
+        [word + n for n in range(8)] for word in (0x4E3FCFC0, 0x0E3FC3C0, 1 << 25)
+    )
+    board = BOARDS["pi4"]
+    prices = price_words([fmla, smull, nonsense[:3]], AARCH64, board)
+    assert prices == pytest.approx([8, 8 * board.fitted.integer_stretch, 3])
 
 
-def test_refuses_a_trace_that_it_cannot_price() -> None:
-    with pytest.raises(RuntimeError, match="outside the disassembled kernels"):
-        read_trace(TRACE, {})
+@pytest.fixture
+def plugins() -> None:
+    if b"-plugin" not in subprocess.check_output([AARCH64.emulator, "-h"]):
+        pytest.skip("this QEMU loads no plugins")
 
 
+@pytest.mark.usefixtures("plugins")
 @pytest.mark.parametrize(("architecture", "limit"), [(AARCH64, 1.25), (ARMHF, 1.6)])
 def test_the_smallest_variant_stays_near_its_floors(
     architecture: Architecture, limit: float
 ) -> None:
-    if b"-plugin" not in subprocess.check_output([architecture.emulator, "-h"]):
-        pytest.skip("this QEMU loads no plugins")
-    inference = Model(architecture).run("XS", threads=4)
+    board = BOARDS["pi4"]
+    inference = infer(board, "XS", "fp32", 4, architecture)
+    timing, floor = inference.timing, inference.total("floor")
     for layer in inference.layers:
-        assert layer.cycles > layer.floor, layer.name
-    cycles = inference.total("cycles")
-    assert cycles <= limit * inference.total("floor")
-    assert 0.25 <= inference.critical_path / cycles <= 0.28
-    if architecture == AARCH64:
-        traffic = inference.total("from_memory") + inference.total("to_memory")
-        assert 1 < traffic / inference.total("packed_bytes") <= 1.3
+        assert layer.milliseconds > layer.floor, layer.name
+    # The program's own clock shows the model's time.
+    assert inference.total("milliseconds") == pytest.approx(timing.milliseconds, rel=0.02)
+    busy = timing.busy_cycles / 4 / board.megahertz / 1000
+    assert floor < busy <= limit * floor
+    assert busy < timing.milliseconds < 1.35 * busy
+    traffic = timing.from_memory + timing.to_memory
+    assert 1 < traffic / inference.total("packed_bytes") < 1.6
+
+
+@pytest.mark.usefixtures("plugins")
+def test_says_why_a_program_gave_no_time() -> None:
+    with pytest.raises(EmulationError, match="status 1: usage"):
+        emulate([AARCH64.probe], BOARDS["pi4"])
+    with pytest.raises(EmulationError, match="set no marks"):
+        emulate([AARCH64.probe.with_name("sbcformer"), "--version"], BOARDS["pi4"])

@@ -13,12 +13,12 @@ class Architecture:
     library: str
     triple: str
     emulator: str
-    cpu: str  # One with no instruction that the Cortex-A72 lacks.
+    cpu: str = ""  # For QEMU, if it lacks the board's own.
 
     @property
     def probe(self) -> Path:
         return BUILD / self.preset / "bin/sbcformer-probe"
 
 
-AARCH64 = Architecture("aarch64", "neon", "aarch64-linux-gnu", "qemu-aarch64", "cortex-a72")
+AARCH64 = Architecture("aarch64", "neon", "aarch64-linux-gnu", "qemu-aarch64")
 ARMHF = Architecture("armhf", "neon32", "armv8a-linux-gnueabihf", "qemu-arm", "cortex-a15")

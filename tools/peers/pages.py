@@ -5,21 +5,12 @@ import math
 import re
 import textwrap
 from collections.abc import Callable
-from typing import Any
 
 from .ours import NAME
 from .paths import DOCS, RESULTS
-from .report import Chart, Panel, Raw, Record, Row, counted, table
-
-Page = tuple[list[str], Chart]  # A title, a first paragraph, and what follows the chart.
-
-
-def where(rows: list[Row], **wanted: object) -> list[Row]:
-    return [row for row in rows if all(row.get(key) == wanted[key] for key in wanted)]
-
-
-def distinct(rows: list[Row], key: str) -> list[Any]:
-    return list(dict.fromkeys(row[key] for row in rows if row.get(key)))
+from .pi_page import pi_page
+from .report import Chart, Panel, Raw, Record, Row, counted, save, table
+from .rows import Page, brief, distinct, where
 
 
 def time_of(row: Row) -> float:
@@ -28,10 +19,6 @@ def time_of(row: Row) -> float:
 
 def ms(row: Row) -> str:
     return f"{time_of(row):.{3 if time_of(row) < 2 else 2}f}" if "runs" in row else "did not run"
-
-
-def brief(row: Row) -> str:
-    return re.sub(r" \d\S*$", "", row["engine"])  # Without its version.
 
 
 def fastest(rows: list[Row]) -> list[Row]:
@@ -245,7 +232,13 @@ def headline(fp32: Raw, int8: Raw) -> Chart:
     )
 
 
-PAGES = {"cpu": cpu_page, "int8": int8_page, "gpu": gpu_page, "whole-job": whole_job_page}
+PAGES = {
+    "cpu": cpu_page,
+    "int8": int8_page,
+    "gpu": gpu_page,
+    "whole-job": whole_job_page,
+    "pi": pi_page,
+}
 
 
 def load(name: str) -> Raw:
@@ -272,6 +265,15 @@ def draw_pages() -> None:
 
 def publish(record: Record, name: str) -> None:
     record.save(name)
+    draw_pages()
+
+
+def publish_modelled(kind: str, rows: list[Row]) -> None:
+    """A model gives the same figures on any day, so new rows join the others."""
+    keys = "board", "bits", "variant", "network", "precision", "threads", "mode"
+    raw = load("pi")
+    merged = {(*map(row.get, keys), brief({"engine": ""} | row)): row for row in raw[kind] + rows}
+    save("pi", {}, raw | {kind: list(merged.values())})
     draw_pages()
 
 

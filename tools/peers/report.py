@@ -104,11 +104,15 @@ class Record:
         print(heading(shared) or name, table(keys, cells), sep="\n\n", end="\n\n", flush=True)
 
     def save(self, name: str) -> None:
-        """One row a line, for grep and for diffs."""
-        members = [f'"{key}": {json.dumps(value)}' for key, value in self.facts.items()]
-        for key, rows in self.lists.items():
-            members.append(f'"{key}": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]")
-        (RESULTS / f"{name}.json").write_text("{\n" + ",\n".join(members) + "\n}\n")
+        save(name, self.facts, self.lists)
+
+
+def save(name: str, facts: Row, lists: dict[str, list[Row]]) -> None:
+    """One row a line, for grep and for diffs."""
+    members = [f'"{key}": {json.dumps(value)}' for key, value in facts.items()]
+    for key, rows in lists.items():
+        members.append(f'"{key}": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]")
+    (RESULTS / f"{name}.json").write_text("{\n" + ",\n".join(members) + "\n}\n")
 
 
 def heading(facts: Row) -> str:

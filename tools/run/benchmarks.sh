@@ -3,7 +3,7 @@
 : "${root:?}"
 
 command_cost-model() {
-  local preset=aarch64
+  local preset=aarch64 python=python
   [[ " $* " != *' --armhf '* ]] || preset=armhf
   need_x86 cost-model
   need_packages qemu-user
@@ -14,8 +14,15 @@ command_cost-model() {
   need_configured release
   need_configured "$preset"
   compile release sbcformer-qemu-plugin
-  compile "$preset" sbcformer-probe
-  PYTHONPATH=$root/tools exec python -m cost_model "$@"
+  compile "$preset" sbcformer-probe sbcformer-marks
+  if [[ " $*" =~ \ --(check|peers|program) ]]; then
+    need_system cost-model bookworm aarch64 python3 libstdc++6 libgomp1 libx11-6 libxext6 libxcb1
+  fi
+  if [[ " $*" =~ \ --(peers|docs) ]]; then
+    need_python .venv-peers peers
+    python=$root/.venv-peers/bin/python
+  fi
+  PYTHONPATH=$root/apps/python:$root/tools exec "$python" -m cost_model "$@"
 }
 
 # peers PRESET MODULE [ARGS]

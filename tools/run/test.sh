@@ -6,17 +6,17 @@ run_ctest() {
   ctest --test-dir "build/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
 }
 
-# emulate PRESET QEMU PROCESSOR CTEST_PATTERN PYTEST_EXPRESSION
+# emulate PRESET QEMU PROCESSOR BOARD CTEST_PATTERN PYTEST_EXPRESSION
 emulate() {
   say "testing $1 as $3"
-  QEMU_CPU=$3 run_ctest "$1" --tests-regex "$4"
-  SBCFORMER_BIN=$root/build/$1/bin SBCFORMER_EMULATOR="$2 -cpu $3" pytest tests/image -k "$5"
+  QEMU_CPU=$3 QEMU_LD_PREFIX=$root/build/boards/$4 run_ctest "$1" --tests-regex "$5"
+  SBCFORMER_BIN=$root/build/$1/bin SBCFORMER_EMULATOR="$2 -cpu $3" pytest tests/image -k "$6"
 }
 
 # The Cortex-A9 is the least that armhf supports: it has no fused multiply-add or integer division.
 test_on_arm() {
   local preset targets=(sbcformer sbcformer-crop image_tests network_tests)
-  local others='(Kernels|Golden|Int8).*_XS|Resample'
+  local others='(Kernels|Golden|Int8).*_XS|Resample|Caches'
   local pi4="$others|Kernels.*_B|Crop|Jpeg"
   local images='every_orientation or oddities or refusals'
   [[ $* != --full ]] || targets=(tests) pi4=. others=. images=''
@@ -24,10 +24,11 @@ test_on_arm() {
     configure "$preset" ON
     compile "$preset" "${targets[@]}" sbcformer-probe
   done
-  emulate aarch64 qemu-aarch64 cortex-a72 "$pi4" "$images"
-  emulate aarch64 qemu-aarch64 cortex-a53 "$others" "$images"
-  emulate aarch64 qemu-aarch64 cortex-a76 "$others" "$images"
-  emulate armhf qemu-arm cortex-a9 "$others" "$images"
+  PYTHONPATH=tools python -m cost_model.disguise build/boards
+  emulate aarch64 qemu-aarch64 cortex-a72 pi4 "$pi4" "$images"
+  emulate aarch64 qemu-aarch64 cortex-a53 pi3 "$others" "$images"
+  emulate aarch64 qemu-aarch64 cortex-a76 pi5 "$others" "$images"
+  emulate armhf qemu-arm cortex-a9 pi3 "$others" "$images"
 }
 
 # test_preset PRESET TARGET [CTEST_OPTION...]
@@ -41,6 +42,8 @@ test_the_rest() {
   test_preset gpu tests
   test_preset asan tests
   test_preset tsan tests
+  build jetson
+  SBCFORMER_JETSON=$root/build/jetson/bin/sbcformer pytest tests/cli/test_arm.py -k jetson
   test_flat_memory
   test_autotune
   test_packages
