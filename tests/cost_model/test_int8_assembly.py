@@ -54,7 +54,7 @@ def test_arms_inner_loops_hold_only_their_product(target, product, others):
     library = kernels(
         BUILD / f"kernels/{target}_int8.a", replace(AARCH64, library=f"{target}_int8")
     )
-    (code,) = (code for name, code in library.items() if "_dense_add_" in name)
+    (code,) = (code for name, code in library.items() if re.search(r"_dense_add_\d+$", name))
     start = next(at for at, each in enumerate(code) if each.text.startswith("prfm"))
     loop = list(takewhile(lambda text: not text.startswith("b."), (e.text for e in code[start:])))
     assert sum(bool(re.match(product, text)) for text in loop) >= 14

@@ -53,6 +53,7 @@ def price(runs: Iterable[Run], architecture: Architecture, pipeline: str) -> dic
             f"-mtriple={architecture.triple}",
             f"-mcpu={pipeline}",
             f"-iterations={turns}",
+            "-skip-unsupported-instructions=lack-sched",  # Some atomic ones, on a Neoverse N1.
             "-instruction-info=false",
             "-resource-pressure=false",
             source=source,

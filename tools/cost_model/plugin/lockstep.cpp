@@ -65,11 +65,11 @@ Core* Lockstep::take_turn(Thread& thread) {
 void Lockstep::seat(Thread& thread) {
   thread.sleeps_on = 0;
   thread.turn_ends = -1;
-  const auto has = [&](Core* Thread::*which, const Core* core) {
+  const auto has = [&](Core* Thread::* which, const Core* core) {
     return std::ranges::find(threads_, core, which) != threads_.end();
   };
   Core* core = thread.last_core;
-  for (Core* Thread::*which : {&Thread::last_core, &Thread::core}) {
+  for (Core* Thread::* which : {&Thread::last_core, &Thread::core}) {
     for (Core& each : cores_) {
       if ((core == nullptr || has(&Thread::core, core)) && !has(which, &each)) core = &each;
     }

@@ -68,7 +68,8 @@ json ask_driver(const json& question) {
   std::fprintf(model.driver, "%s\n", question.dump().c_str());
   std::fflush(model.driver);
   std::string answer;
-  for (int next = 0; (next = std::fgetc(model.driver)) != '\n' && next != EOF;) answer += next;
+  for (int next = 0; (next = std::fgetc(model.driver)) != '\n' && next != EOF;)
+    answer += static_cast<char>(next);
   return json::parse(answer);
 }
 
@@ -171,6 +172,7 @@ void before_call(qemu_plugin_id_t plugin, unsigned /*cpu*/, std::int64_t number,
     report(*core);
     model.lockstep.stop();
   }
+  if (first == kStop) return;  // QEMU 7.2 can abort if it loses its callbacks for memory.
   // All code is translated anew, with the next stage's callbacks.
   static Mark next;
   next = static_cast<Mark>(first);
@@ -206,6 +208,7 @@ int qemu_plugin_install(qemu_plugin_id_t plugin, const qemu_info_t* emulator, in
                         char** argv) {
   using namespace sbcformer::cost_model;  // NOLINT(google-build-using-namespace)
   int socket = -1;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): our driver writes it.
   if (argc != 1 || std::sscanf(argv[0], "driver=%d", &socket) != 1) return 1;
   model.driver = fdopen(socket, "r+");
   model.guest.is_aarch64 = std::string_view(emulator->target_name) == "aarch64";
