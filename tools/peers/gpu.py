@@ -4,6 +4,8 @@ import logging
 
 import torch
 
+from sbcformer_torch.variants import VARIANTS
+
 from .driver import require_driver
 from .field import Field
 from .options import add_variants, make_parser, parse
@@ -17,7 +19,7 @@ TRIAL_RUNS = 60
 
 
 def setting(description: str, **options: bool) -> Setting:
-    return Setting("pytorch_cuda", description, options)
+    return Setting("pytorch_cuda", description, options, lossy=options.get("fp16", False))
 
 
 PEERS = {
@@ -36,6 +38,13 @@ PEERS = {
         ),
     ],
 }
+BEST_LAYOUT = {"compiled": True, "channels_last": True, "fused_attention": True}
+# Each of the last two takes minutes of all cores to compile, and times kernels while it does.
+SLOW_PEERS = {
+    "torch.compile in fp16": {"fp16": True},
+    "torch.compile with max-autotune": {"max_autotune": True},
+    "torch.compile with max-autotune in fp16": {"max_autotune": True, "fp16": True},
+}
 
 
 def main() -> None:
@@ -43,7 +52,15 @@ def main() -> None:
     add_variants(parser)
     parser.add_argument("--eager-only", action="store_true", help="skip the slow compilations")
     parser.add_argument(
-        "--load-seconds", type=float, default=220, help="drop settings that compile for longer"
+        "--max-autotune",
+        nargs="*",
+        choices=list(VARIANTS),
+        default=["B"],
+        metavar="VARIANT",
+        help="those that also race that mode and fp16 (default: B)",
+    )
+    parser.add_argument(
+        "--load-seconds", type=float, default=600, help="drop settings that compile for longer"
     )
     options = parse(parser)
     if torch.version.cuda:
@@ -62,6 +79,10 @@ def main() -> None:
             variant: [field.enter(name, settings, variant, 1) for name, settings in peers]
             for variant in ours
         }
+        for variant in ours.keys() & (() if options.eager_only else options.max_autotune):
+            for name, extra in SLOW_PEERS.items():
+                settings = [setting("channels-last, fused attention", **BEST_LAYOUT, **extra)]
+                entrants[variant].append(field.enter(name, settings, variant, 1))
         field.choose_settings(TRIAL_RUNS, options.load_seconds)
         for variant, engine in ours.items():
             contenders: list[Contender] = [engine, *entrants[variant]]

@@ -161,17 +161,22 @@ def int8_page(raw: Raw) -> Page:
 
 def gpu_page(raw: Raw) -> Page:
     rows = raw["times"]
-    lines = [[name, *map(ms, where(rows, engine=name))] for name in distinct(rows, "engine")]
+    variants = distinct(rows, "variant")
+    lines = [
+        [name, *("".join(map(ms, where(rows, engine=name, variant=each))) for each in variants)]
+        for name in distinct(rows, "engine")
+    ]
     return [
         "# GPU latency beside PyTorch",
         f"`./run peers-gpu` on one {raw['device']} with PyTorch {raw['pytorch']}. Host: "
         f"{raw['machine']}. Times are for one image, from host memory to host memory, in fp32 with "
         f"TF32 off. All logits are within {raw['tolerance']:.0e} of the golden ones.",
-        table(["Median ms", *distinct(rows, "variant")], lines),
+        table(["Median ms", *variants], lines),
         "Each PyTorch figure is the fastest of several settings, with folded norms, pinned input "
-        "and `cudnn.benchmark`. `torch.compile` has frozen weights but no `max-autotune`, and its "
-        "graph includes both copies.",
-    ], by_variant(rows, "Median ms, fp32")
+        "and `cudnn.benchmark`. `torch.compile` has frozen weights, and its graph includes both "
+        "copies. It has `max-autotune` (without coordinate descent) or fp16 only where a row says "
+        "so, and fp16's logits need only be finite.",
+    ], by_variant(rows, "Median ms")
 
 
 def whole_job_page(raw: Raw) -> Page:

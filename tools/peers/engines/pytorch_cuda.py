@@ -14,11 +14,15 @@ DEVICE = "cuda"
 Step = Callable[[], object]
 
 
-def compile_model(model: torch.nn.Module, as_products: bool, when_compiled: Step) -> Any:
+def compile_model(
+    model: torch.nn.Module, as_products: bool, max_autotune: bool, when_compiled: Step
+) -> Any:
     from torch._inductor import config  # Slow to import, and eager mode does not need it.
     from torch._inductor.compile_fx import compile_fx
 
-    config.compile_threads = 1  # The workers already fill the cores.
+    config.max_autotune = max_autotune
+    if not max_autotune:
+        config.compile_threads = 1  # The workers already fill the cores.
     config.freezing = True
     config.conv_1x1_as_mm = as_products
 
@@ -44,6 +48,8 @@ def load(
     compiled: bool = False,
     channels_last: bool = False,
     fused_attention: bool = False,
+    max_autotune: bool = False,
+    fp16: bool = False,
 ) -> Network:
     torch.set_num_threads(threads)
     torch.backends.cuda.matmul.allow_tf32 = False
@@ -56,11 +62,12 @@ def load(
     model, image = deployed_model(variant, channels_last, fused_attention)
     host_logits = torch.empty_like(model(image), pin_memory=True)
     host_image, device_image = image.pin_memory(), image.to(DEVICE)
-    network = model.to(DEVICE)
+    kind = torch.float16 if fp16 else torch.float32
+    network = model.to(DEVICE, kind)
 
     def forward() -> None:
         device_image.copy_(host_image, non_blocking=True)
-        host_logits.copy_(network(device_image), non_blocking=True)
+        host_logits.copy_(network(device_image.to(kind)).float(), non_blocking=True)
 
     # cuDNN and Triton choose kernels by timing them in the first run. Workers compile side by
     # side, but then queue on a lock (any file that they share will do) to have the GPU alone.
@@ -70,7 +77,7 @@ def load(
             fcntl.flock(lock, fcntl.LOCK_EX)
 
         if compiled:
-            network = compile_model(model, channels_last, wait_for_gpu)
+            network = compile_model(model, channels_last, max_autotune, wait_for_gpu)
         else:
             wait_for_gpu()
         for _ in range(WARM_UP_RUNS):
