@@ -22,9 +22,9 @@ from PIL import Image, ImageOps
 from safetensors import safe_open
 
 from sbcformer_torch.network import SBCFormer
-from sbcformer_torch.preprocessing import load_crop, load_photo
+from sbcformer_torch.preprocessing import DEVIATION, MEAN, load_crop, load_photo
 from sbcformer_torch.training import TrainingError
-from sbcformer_torch.training.batches import Batches
+from sbcformer_torch.training.batches import Batches, finished, reseed
 from sbcformer_torch.training.lessons import Labels
 from sbcformer_torch.training.model_files import read_model, replacing
 from sbcformer_torch.training.options import parse_options
@@ -200,7 +200,26 @@ def test_the_defaults_are_the_papers_recipe():
     depths = [module.drop_prob for module in model.modules() if hasattr(module, "drop_prob")]
     assert depths == pytest.approx(np.linspace(0, 0.1, 7))
     steps = str(trainer.batches.augmentation(224))
-    assert all(step in steps for step in ("RandAugment", "m=9, mstd=0.5", "RandomErasing(p=0.25"))
+    assert all(step in steps for step in ("RandAugment", "m=9, mstd=0.5"))
+    assert (options.erasing, options.grey) == (0.25, 0)
+
+
+def test_crops_are_normalised_and_some_are_greyed_or_erased():
+    crop = torch.from_numpy(load_crop(SAMPLE))
+    mean, deviation = (torch.tensor(each).view(3, 1, 1) for each in (MEAN, DEVIATION))
+    crops = ((crop * deviation + mean) * 255).round().byte().repeat(100, 1, 1, 1)
+
+    def changed(*arguments):
+        reseed(0)
+        found = finished(crops, parse_options(["photos", "--erasing=0", *arguments]))
+        return found[(found - crop).abs().amax((1, 2, 3)) > 1e-5]
+
+    assert len(changed()) == 0
+    assert 15 <= len(changed("--erasing=0.25")) <= 35
+    grey = changed("--grey=0.5") * deviation + mean
+    assert 35 <= len(grey) <= 65
+    wanted = Image.fromarray(crops[0].permute(1, 2, 0).numpy()).convert("L")
+    assert (grey * 255 - torch.tensor(np.array(wanted))).abs().max() < 0.51
 
 
 @pytest.mark.parametrize(

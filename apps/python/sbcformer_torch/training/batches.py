@@ -10,14 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from PIL import Image
 from timm.data import create_transform
+from timm.data.random_erasing import RandomErasing
 from torch import Tensor
 from torch.utils.data import Dataset, DistributedSampler
 
+from ..preprocessing import DEVIATION, MEAN
 from . import TrainingError
 from .photos import Photo, try_loading
 from .processes import PROCESSES, RANK
+
+LUMA = (0.299, 0.587, 0.114)  # JPEG's.
+Cropping = Callable[[Image.Image], NDArray[np.uint8]]
 
 
 class Order(NamedTuple):
@@ -30,7 +36,7 @@ class Order(NamedTuple):
 
 
 class Batch(NamedTuple):
-    crops: Tensor
+    crops: Tensor  # Bytes, which reach a GPU four times as fast as floats.
     classes: Tensor
     side: int
     unreadable: dict[int, str]  # Why, by the photo's index.
@@ -43,9 +49,7 @@ def reseed(*numbers: int) -> None:
 
 
 @cache
-def augmentation(
-    side: int, policy: str, smallest_crop: float, erasing: float
-) -> Callable[[Image.Image], Tensor]:
+def augmentation(side: int, policy: str, smallest_crop: float) -> Cropping:
     try:
         return create_transform(
             side,
@@ -54,8 +58,7 @@ def augmentation(
             color_jitter=None,
             auto_augment=None if policy == "none" else policy,
             interpolation="bicubic",
-            re_prob=erasing,
-            re_mode="pixel",
+            use_prefetcher=True,  # Leaves bytes.
         )
     except (AssertionError, ValueError, IndexError) as error:
         raise TrainingError(f"--augment: timm has no policy '{policy}'") from error
@@ -73,9 +76,8 @@ class Batches(Dataset):
         self.steps_in_epoch = math.ceil(len(self.shuffle) / largest)
         self.size = 2 * math.ceil(len(self.shuffle) / self.steps_in_epoch / 2)
 
-    def augmentation(self, side: int) -> Callable[[Image.Image], Tensor]:
-        options = self.options
-        return augmentation(side, options.augment, options.smallest_crop, options.erasing)
+    def augmentation(self, side: int) -> Cropping:
+        return augmentation(side, self.options.augment, self.options.smallest_crop)
 
     def indices_from(self, step: int) -> Iterator[list[int]]:
         """This process's photos for that step and for all later ones."""
@@ -99,4 +101,17 @@ class Batches(Dataset):
                 index = (index + 1) % len(self.photos)
             crops.append(self.augmentation(order.crop_side)(image))
             classes.append(self.classes[self.photos[index].label])
-        return Batch(torch.stack(crops), torch.tensor(classes), order.side, unreadable)
+        stacked = torch.from_numpy(np.stack(crops))
+        return Batch(stacked, torch.tensor(classes), order.side, unreadable)
+
+
+def finished(crops: Tensor, options: Namespace) -> Tensor:
+    """The rest of the augmentation, on the device: from a batch's bytes to the model's input."""
+    luma, mean, deviation = (
+        torch.tensor(each, device=crops.device).view(3, 1, 1) for each in (LUMA, MEAN, DEVIATION)
+    )
+    pixels = crops.contiguous(memory_format=torch.channels_last) / 255
+    is_grey = torch.rand(len(crops), 1, 1, 1, device=crops.device) < options.grey
+    pixels = torch.where(is_grey, (pixels * luma).sum(1, keepdim=True), pixels)
+    erase = RandomErasing(options.erasing, mode="pixel", device=crops.device)
+    return erase((pixels - mean) / deviation)

@@ -27,13 +27,14 @@ class Lesson(nn.Module, ABC):
     """Its parameters are all that is trained, and calling it gives the loss."""
 
     model: SBCFormer
+    mixup: Mixup  # Mixes a batch's crops, and makes their targets.
 
     def crop_side(self, side: int) -> int:
         """How large the crops must be when the model sees them at `side`."""
         return side
 
     @abstractmethod
-    def forward(self, crops: Tensor, classes: Tensor, side: int) -> Tensor: ...
+    def forward(self, crops: Tensor, targets: Tensor, side: int) -> Tensor: ...
 
     @abstractmethod
     def right_answers(self, crops: Tensor, classes: Tensor) -> Tensor: ...
@@ -44,10 +45,8 @@ class Labels(Lesson):
         super().__init__()
         self.model, self.mixup = model, mixer(options, model.head.out_features)
 
-    def forward(self, crops: Tensor, classes: Tensor, side: int) -> Tensor:
-        crops, targets = self.mixup(crops, classes)
-        logits = self.model(crops.contiguous(memory_format=torch.channels_last))
-        return functional.cross_entropy(logits.float(), targets)
+    def forward(self, crops: Tensor, targets: Tensor, side: int) -> Tensor:
+        return functional.cross_entropy(self.model(crops).float(), targets)
 
     def right_answers(self, crops: Tensor, classes: Tensor) -> Tensor:
         return classes
@@ -77,8 +76,7 @@ class Distillation(Lesson):
     def crop_side(self, side: int) -> int:
         return max(side, self.options.teacher_size)
 
-    def forward(self, crops: Tensor, classes: Tensor, side: int) -> Tensor:
-        crops = self.mixup(crops, classes)[0].contiguous(memory_format=torch.channels_last)
+    def forward(self, crops: Tensor, targets: Tensor, side: int) -> Tensor:
         taught = [teacher(crops, crops.shape[-1]) for teacher in self.teachers]
         last_map = self.model.last_map(resized(crops, side))
 

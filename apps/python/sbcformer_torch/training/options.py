@@ -106,10 +106,12 @@ def parse_options(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     add("--mixup", type=amount, default=0.8, help="alpha; 0 for none")
     add("--cutmix", type=amount, default=1.0, help="alpha; 0 for none")
     add("--erasing", type=share, default=0.25, help="the chance of random erasing")
+    add("--grey", type=share, default=0.0, help="the chance that a crop loses its colour")
     add("--seed", type=whole, default=0, help="of the weights, the order and the augmentation")
 
     add = parser.add_argument_group("machine").add_argument
     add("--bf16", action="store_true", help="mixed precision, for hardware with bfloat16")
+    add("--compile", action="store_true", help="quicker steps on a GPU, after minutes of compiling")
     add("--processes", type=count, default=1, help="run this many under torchrun, one a GPU")
     workers = min(8, len(os.sched_getaffinity(0)) // 2)
     add("--workers", type=whole, default=workers, help="photo loaders for each process")

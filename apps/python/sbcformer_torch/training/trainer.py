@@ -16,7 +16,7 @@ from ..network import MAttn
 from ..preprocessing import centre_crop
 from ..variants import INPUT_SIDE
 from . import TrainingError
-from .batches import Batch, Batches, Order, reseed
+from .batches import Batch, Batches, Order, finished, reseed
 from .lessons import Lesson
 from .photos import Crops, Photo
 from .processes import PROCESSES, RANK, gather, say
@@ -39,6 +39,9 @@ class Trainer:
             block.drop_path = DropPath(options.drop_path * index / (len(blocks) - 1))
         spread_by_product(self.model)
         self.shared_lesson = DistributedDataParallel(lesson) if PROCESSES > 1 else lesson
+        if options.compile:
+            self.shared_lesson.compile(dynamic=False)
+        torch.backends.cudnn.benchmark = True
         self.batches = Batches(photos, labels, options)
         self.batches.augmentation(INPUT_SIDE)  # Refuses a bad policy now, and not in a loader.
         self.step, self.seconds = 0, 0.0
@@ -82,12 +85,19 @@ class Trainer:
 
     def train(self) -> Iterator[float]:
         """Gives the loss after each step, until the run is over. Time in between does not count."""
-        workers = self.options.workers
-        began = time.monotonic()
-        for batch in DataLoader(self.batches, None, sampler=self.orders(), num_workers=workers):
+        began, side = time.monotonic(), 0
+        for batch in DataLoader(
+            self.batches,
+            None,
+            sampler=self.orders(),
+            num_workers=self.options.workers,
+            pin_memory=self.device.type == "cuda",
+        ):
             if self.progress() >= 1:
                 return
             loss = self.learn(batch)
+            if self.options.compile and batch.side != side:  # It would use up the warm-up.
+                began, side = time.monotonic(), batch.side
             # The processes must agree on when the time is up.
             findings = gather((loss, time.monotonic() - began, batch.unreadable))
             self.step, self.seconds = self.step + 1, self.seconds + findings[0][1]
@@ -108,15 +118,17 @@ class Trainer:
         reseed(self.options.seed, self.step, 1)
         self.schedule.step_update(round(self.progress() * self.steps))
         self.shared_lesson.train()
-        crops, classes = batch.crops.to(self.device), batch.classes.to(self.device)
+        crops = finished(batch.crops.to(self.device), self.options)
+        crops, targets = self.lesson.mixup(crops, batch.classes.to(self.device))
+        crops = crops.contiguous(memory_format=torch.channels_last)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.options.bf16):
-            loss = self.shared_lesson(crops, classes, batch.side)
+            loss = self.shared_lesson(crops, targets, batch.side)
         self.optimizer.zero_grad()
         loss.backward()
         norm = torch.nn.utils.clip_grad_norm_(self.lesson.parameters(), self.options.clip or np.inf)
-        if not norm.isfinite():
-            raise TrainingError("training diverged; try a lower --learning-rate")
         self.optimizer.step()
+        if not norm.isfinite():  # Last, since it waits for the GPU.
+            raise TrainingError("training diverged; try a lower --learning-rate")
         return loss.item()
 
     @torch.no_grad()
