@@ -81,7 +81,7 @@ bool Search::improve_threads(int most) {
 
 // Without bands no layers are fused. Past 28 rows, all but the stem is split by channel.
 bool Search::improve_banding(const Banding& built_in, bool keeps_cache) {
-  const auto vary = [&](int Banding::*field, const char* name, const auto& values_near) {
+  const auto vary = [&](int Banding::* field, const char* name, const auto& values_near) {
     const Banding own = best_.banding.value_or(built_in);
     std::vector<std::pair<Tuning, std::string>> rivals;
     for (const int value : other_values(values_near(own.*field), own.*field)) {
@@ -98,9 +98,8 @@ bool Search::improve_banding(const Banding& built_in, bool keeps_cache) {
   const bool bands = vary(&Banding::band_bytes, "band_bytes", [&](int own) {
     return std::set{0, own / 4, own / 2, own * 2, own * 4, built_in.band_bytes};
   });
-  const bool rows = vary(&Banding::min_rows, "min_rows", [](int) {
-    return std::set{4, 7, 14, 29};
-  });
+  const bool rows =
+      vary(&Banding::min_rows, "min_rows", [](int) { return std::set{4, 7, 14, 29}; });
   return shares || bands || rows;
 }
 

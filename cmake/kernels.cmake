@@ -23,8 +23,8 @@ endif()
 
 set(libraries ${halide_runtime} ${cpu_libraries} ${gpu_libraries})
 if(NOT SBCFORMER_PREBUILT_KERNELS)
-  if(CMAKE_CROSSCOMPILING)
-    # CMake has exported the cross compilers, but the generator runs on the host.
+  if(CMAKE_CROSSCOMPILING OR CMAKE_TOOLCHAIN_FILE)
+    # CMake has exported that toolchain's compilers, but the generator runs on the host.
     unset(ENV{CC})
     unset(ENV{CXX})
   endif()

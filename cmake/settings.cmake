@@ -1,5 +1,6 @@
 # Compiler settings shared by the product and by the generator, which is built for the host.
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -27,6 +28,16 @@ else()
     # As in armhf.cmake. That system's compiler targets ARMv6, which lacks some atomic operations.
     add_compile_options(-march=armv7-a+fp -D_FILE_OFFSET_BITS=64)
   endif()
+endif()
+
+# Packages and Arm programs must run with the libraries of Debian 12, and so take its compiler.
+set(oldest_gcc 12)
+if(SBCFORMER_ARCHITECTURE STREQUAL x86_64 AND NOT triplet)
+  set(oldest_gcc 16)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest_gcc)
+  message(FATAL_ERROR "GCC ${oldest_gcc} or later is needed, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_VERSION}. Put it first on PATH, and delete the build folder.")
 endif()
 
 # add_folder(FOLDER LIBRARY...): the static library sbcformer_NAME of all sources in a folder, which

@@ -1,6 +1,6 @@
 # The generator and the libraries that it writes. This is a project of its own, always built for the
 # host, so that every preset of the product, cross builds too, shares one copy of each library.
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 project(sbcformer_kernels LANGUAGES C CXX)
 include(../cmake/settings.cmake)
 include(targets.cmake)

@@ -25,9 +25,11 @@ Json read_thousandths(const char* file) {
 
 // The kernel's own file for these flags is deprecated, and reading it logs a stack trace.
 Json read_throttling_flags() {
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed.
   std::FILE* pipe = popen("vcgencmd get_throttled 2>/dev/null", "r");
   if (pipe == nullptr) return {};
   unsigned flags = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): 20 bits cannot overflow.
   const bool answered = std::fscanf(pipe, "throttled=%x", &flags) == 1;
   pclose(pipe);
   return answered ? Json(flags) : Json();

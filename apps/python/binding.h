@@ -44,7 +44,8 @@ void without_gil(const Work& work) {
 
 // Messages quote file names, which need not be UTF-8.
 inline nb::object text_of(std::string_view text) {
-  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+  return nb::steal(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
 }
 
 void bind_tasks(nb::module_& module);

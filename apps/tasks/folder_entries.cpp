@@ -58,7 +58,7 @@ std::optional<std::string_view> judge_by_content(const fs::path& file) {
   if (support == Support::kDecoded && start.starts_with('P')) {
     return has_pnm_header(as_bytes(start)) ? std::optional("") : std::nullopt;
   }
-  if (start.find('\0') == std::string::npos) return std::nullopt;
+  if (!start.contains('\0')) return std::nullopt;
   if (support != Support::kUnknown) return support == Support::kDecoded ? "" : kRaw;
   return video_container(as_bytes(start)).empty() ? std::nullopt : std::optional(kVideo);
 }

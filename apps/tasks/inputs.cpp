@@ -24,7 +24,7 @@ bool holds(const fs::path& outer, fs::path inner) {
 }
 
 std::optional<FileId> folder_id(const fs::path& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return std::nullopt;
   return FileId(status.st_dev, status.st_ino);
 }

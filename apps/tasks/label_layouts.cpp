@@ -47,8 +47,10 @@ std::string unquoted(std::string_view cell) {
   if ((quote != '"' && quote != '\'') || cell.back() != quote) return std::string(cell);
   std::string name;
   for (std::size_t at = 1; at + 1 < cell.size(); ++at) {
-    if (cell[at] == quote && (cell[++at] != quote || at + 1 == cell.size()))
-      return std::string(cell);
+    if (cell[at] == quote) {
+      ++at;
+      if (cell[at] != quote || at + 1 == cell.size()) return std::string(cell);
+    }
     name += cell[at];
   }
   return std::string(trimmed(name));

@@ -50,7 +50,7 @@ std::vector<std::string> lines_of(std::string_view text) {
     const std::string_view line = take_line(text);
     if (line.size() > kMaxLineBytes)
       throw Error("line {} is over {} bytes long", number, kMaxLineBytes);
-    if (!is_utf8(line) || line.find('\0') != std::string_view::npos) {
+    if (!is_utf8(line) || line.contains('\0')) {
       throw Error("line {} is not UTF-8 text; save the file as UTF-8", number);
     }
     if (lines.size() > kMaxLines) throw Error("it has over {} lines", kMaxLines);
@@ -65,7 +65,7 @@ bool begins_as_json(std::string_view text) {
   if (!text.starts_with('[') && !text.starts_with('{')) return false;
   const std::string_view second = trimmed(text.substr(1)).substr(0, 1);
   return second == "\"" || second == "'" || second == "[" || second == "{" ||
-         (text.starts_with('{') && text.ends_with('}') && text.find(':') != std::string_view::npos);
+         (text.starts_with('{') && text.ends_with('}') && text.contains(':'));
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ std::vector<std::string> read_labels(const std::string& file, std::size_t classe
                 is_json ? "" : ", one a line", labels.size());
   }
   for (std::size_t index = 0; index < classes; ++index) {
-    if (labels[index].empty() || labels[index].find('\0') != std::string::npos) {
+    if (labels[index].empty() || labels[index].contains('\0')) {
       throw Error("class {} has no name, or one with a zero byte", index);
     }
   }

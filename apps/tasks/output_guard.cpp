@@ -16,8 +16,8 @@ namespace fs = std::filesystem;
 // A checkpoint is another kind: it holds what a model does not, such as the optimizer's state. Only
 // the header counts, so that a model which was cut off can be written again.
 bool is_model(const ReadOnlyFile& file, std::string_view start) {
-  return is_safetensors(start) && read_safetensors_header(file).find(
-                                      fmt::format("\"{}\"", kTelltaleTensor)) != std::string::npos;
+  return is_safetensors(start) &&
+         read_safetensors_header(file).contains(fmt::format("\"{}\"", kTelltaleTensor));
 }
 
 bool may_replace(const fs::path& output, OutputKind kind) try {

@@ -32,7 +32,7 @@ Error unreadable() {
 }
 
 bool input_is_a_file() {
-  struct stat status {};
+  struct stat status{};
   return fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode);
 }
 

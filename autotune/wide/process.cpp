@@ -42,7 +42,7 @@ void Process::write(std::string_view bytes) const {
 
 std::optional<std::string> Process::read_line() {
   std::array<char, 1 << 14> block{};
-  while (unread_.find('\n') == std::string::npos) {
+  while (!unread_.contains('\n')) {
     const ssize_t count = read(socket_, block.data(), block.size());
     if (count <= 0) return {};
     unread_.append(block.data(), count);

@@ -1,6 +1,6 @@
 # The compiled part of a wheel; pyproject.toml points here. With sbcformer_DIR it takes an installed
 # library and command, so that the wheels for several Pythons share one build of them.
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 project(sbcformer_wheel LANGUAGES C CXX)
 include(../settings.cmake)
 

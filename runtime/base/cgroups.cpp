@@ -15,7 +15,7 @@ std::vector<std::string> split(std::istream&& stream, char separator) {
 }
 
 bool lists(const std::string& controllers, const std::string& controller) {
-  return ("," + controllers + ",").find("," + controller + ",") != std::string::npos;
+  return ("," + controllers + ",").contains("," + controller + ",");
 }
 
 // Lines are "ID:CONTROLLERS:PATH", and version 2 names no controllers.

@@ -31,7 +31,7 @@ ReadOnlyFile::~ReadOnlyFile() {
 }
 
 std::uint64_t ReadOnlyFile::size() const {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor_, &status) != 0) throw_errno();
   if (S_ISDIR(status.st_mode)) throw Error("this is a folder, not a model file");
   if (!S_ISREG(status.st_mode)) throw Error("a model must be a file, not a pipe or a device");

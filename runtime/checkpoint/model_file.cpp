@@ -19,7 +19,7 @@ std::string_view describe_other_format(std::string_view start) {
   constexpr std::array kCompressors{"\x1F\x8B"sv, "BZh"sv, "\xFD\x37zXZ"sv, "\x28\xB5\x2F\xFD"sv,
                                     "7z\xBC\xAF"sv};
   if (start.empty()) return "the file is empty";
-  if (start.find(kLegacyMagic) != std::string_view::npos) {
+  if (start.contains(kLegacyMagic)) {
     return "this is PyTorch's format from before version 1.6; save it again with a later PyTorch: "
            "torch.save(torch.load('old.pth', 'cpu', weights_only=False), 'new.pth'), which runs "
            "any code in the file";

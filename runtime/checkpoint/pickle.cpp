@@ -180,7 +180,7 @@ class Machine {
   }
 
   void real() {
-    const auto value = std::bit_cast<double>(__builtin_bswap64(number(8)));
+    const auto value = std::bit_cast<double>(std::byteswap(number(8)));
     make(Kind::kFloat).real = static_cast<float>(value);
   }
 

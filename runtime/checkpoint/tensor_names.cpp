@@ -120,8 +120,7 @@ bool is_training_state(std::string_view module) {
 }
 
 bool is_of_a_layer(std::string_view name) {
-  return name.ends_with(".weight") || name.ends_with(".bias") ||
-         name.find("lora_") != std::string_view::npos;
+  return name.ends_with(".weight") || name.ends_with(".bias") || name.contains("lora_");
 }
 
 // A dropout before the head gives it a name such as head.1.weight.

@@ -12,14 +12,10 @@ namespace sbcformer {
 class FlushSubnormals {
 #ifdef __x86_64__
  public:
-  FlushSubnormals() {
-    _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
-  }
+  FlushSubnormals() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
   FlushSubnormals(const FlushSubnormals&) = delete;
   FlushSubnormals& operator=(const FlushSubnormals&) = delete;
-  ~FlushSubnormals() {
-    _mm_setcsr(saved_);
-  }
+  ~FlushSubnormals() { _mm_setcsr(saved_); }
 
  private:
   unsigned saved_ = _mm_getcsr();

@@ -173,6 +173,7 @@ class CudaDevice final : public Device {
     const cuda::LaunchConfig config{launch.blocks, launch.threads, launch.shared_bytes,
                                     stream,        &overlap,       overlaps_previous ? 1U : 0U};
     std::vector<void*> values;
+    values.reserve(launch.arguments.size());
     for (Launch::Argument& argument : launch.arguments) values.push_back(&argument.value);
     constexpr std::size_t kCacheLine = 128;
     const std::size_t sharers = std::size_t{launch.blocks[0]} * launch.blocks[1];

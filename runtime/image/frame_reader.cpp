@@ -41,7 +41,7 @@ bool shows_the_same(Bytes photo, Bytes preview) try {
 
 bool has_exif(Bytes jpeg) {
   constexpr std::size_t kAfterJfif = 64;
-  return as_text(jpeg).substr(0, kAfterJfif).find(kExifPrefix) != std::string_view::npos;
+  return as_text(jpeg).substr(0, kAfterJfif).contains(kExifPrefix);
 }
 
 }  // namespace

@@ -58,8 +58,7 @@ Bytes trimmed(Bytes encoded) {
 // A photo lists what follows it, or that has another size, or lies among the camera's own data.
 void refuse_motion_jpeg(Bytes encoded) {
   constexpr std::size_t kPieceBytes = 1 << 16;
-  if (as_text(encoded).substr(0, 2 * kPieceBytes).find(kPictureIndex) != std::string_view::npos)
-    return;
+  if (as_text(encoded).substr(0, 2 * kPieceBytes).contains(kPictureIndex)) return;
   std::optional<Size> last;
   int repeated = 0;
   bool repeats = false;
@@ -74,7 +73,7 @@ void refuse_motion_jpeg(Bytes encoded) {
       splitter.feed(encoded.subspan(at, std::min(kPieceBytes, encoded.size() - at)));
     }
     splitter.finish();
-  } catch (const Error&) {  // What follows a photo may be anything.
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): anything may follow a photo.
   }
   if (repeats) {
     throw Error("this is Motion JPEG, with several frames; run: sbcformer classify - < FILE");
@@ -130,7 +129,7 @@ class Decompressor {
 
   void check_trailer() const {
     const Bytes trailer(state_.src->next_input_byte, state_.src->bytes_in_buffer);
-    if (as_text(trailer).find(kJpegStart) != std::string_view::npos) refuse_motion_jpeg(encoded_);
+    if (as_text(trailer).contains(kJpegStart)) refuse_motion_jpeg(encoded_);
   }
 
  private:

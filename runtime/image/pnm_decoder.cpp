@@ -13,7 +13,7 @@ namespace {
 constexpr int kMaxDigits = 9;  // Any more could overflow an int.
 
 bool next_is_one_of(const ByteReader& pnm, std::string_view characters) {
-  return characters.find(static_cast<char>(pnm.peek())) != std::string_view::npos;
+  return characters.contains(static_cast<char>(pnm.peek()));
 }
 
 void skip_space_and_comments(ByteReader& pnm) {

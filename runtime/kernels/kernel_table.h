@@ -30,8 +30,7 @@ inline constexpr int kPaddedTokens = 64;
 
 // Whether the operation multiplies its input by a matrix. Only those have int8 kernels.
 constexpr bool multiplies(std::string_view operation) {
-  return operation.find("dense") != std::string_view::npos || operation.starts_with("convolve") ||
-         operation == "expand";
+  return operation.contains("dense") || operation.starts_with("convolve") || operation == "expand";
 }
 
 // A kernel's arguments are its user context, input maps, packed weights, any further buffer that

@@ -50,9 +50,7 @@ void refuse_unused_weights(std::span<const TensorSpec> table, const TensorSource
   }
   if (unused.empty()) return;
 
-  const auto is_adapter = [](const std::string& name) {
-    return name.find("lora") != std::string::npos;
-  };
+  const auto is_adapter = [](const std::string& name) { return name.contains("lora"); };
   std::ranges::sort(unused, {}, [&](const std::string& name) {
     return std::pair(!is_adapter(name), std::string_view(name));
   });

@@ -45,8 +45,7 @@ std::string format_profile(const Profile& profile) {
 
 bool may_be_profile(std::string_view text) {
   const std::string key = fmt::format("\"{}\":", kVersionKey);
-  return text.empty() ||
-         (text.size() <= kMaxProfileBytes && text.find(key) != std::string_view::npos);
+  return text.empty() || (text.size() <= kMaxProfileBytes && text.contains(key));
 }
 
 }  // namespace sbcformer

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <iostream>
 #include <thread>
+#include <utility>
 
 #include "schedules/compiler/compiler.h"
 #include "schedules/compiler/parameter_file.h"
@@ -32,8 +33,7 @@ std::string prototypes_of(const Compilation& job) {
   std::ifstream header(job.stem + ".h");
   std::string prototypes;
   for (std::string line; std::getline(header, line);) {
-    if (line.find(job.function) != std::string::npos && line.ends_with(");"))
-      prototypes += line + '\n';
+    if (line.contains(job.function) && line.ends_with(");")) prototypes += line + '\n';
   }
   return prototypes + '\n';
 }
@@ -48,7 +48,7 @@ std::string code_of(const ProductForm& form) {
 }
 
 std::string code_of(Precision precision) {
-  return fmt::format("Precision{{{}}}", static_cast<int>(precision));
+  return fmt::format("Precision{{{}}}", std::to_underlying(precision));
 }
 
 struct Library {

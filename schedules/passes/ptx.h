@@ -12,7 +12,7 @@ namespace sbcformer {
 inline constexpr const char* kWaitForInputs = "wait_for_inputs";
 
 inline bool waits_for_inputs(std::string_view ptx) {
-  return ptx.find(kWaitForInputs) != std::string_view::npos;
+  return ptx.contains(kWaitForInputs);
 }
 
 // Replaces the call that a kernel makes before it touches a map. With `dependent_launch`, which

@@ -2,7 +2,7 @@
 # Each NAME_fuzzer.cpp lists what it needs in comments:
 #   // Sources: GLOB...     relative to the repository's root
 #   // Packages: NAME...    for pkg-config
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   return()
 endif()

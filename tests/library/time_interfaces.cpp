@@ -52,11 +52,8 @@ int main(int argc, char** argv) try {
     const Calls calls{{"tensor", [&] { cpp.run(tensor); }},
                       {"file", [&] { cpp.run_file(file); }},
                       {"bytes", [&] { cpp.run_encoded(bytes); }},
-                      {"pixels", [&] {
-                         cpp.run_pixels({bytes.data(), width, height});
-                       }}};
-    print_median(
-        calls.at(words[1]), [&] { std::ignore = cpp.top(); }, runs);
+                      {"pixels", [&] { cpp.run_pixels({bytes.data(), width, height}); }}};
+    print_median(calls.at(words[1]), [&] { std::ignore = cpp.top(); }, runs);
     return 0;
   }
   sbcformer_model* model = nullptr;

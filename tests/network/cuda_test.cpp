@@ -102,6 +102,7 @@ TEST_P(CudaKernels, AssembleWithoutSpills) {
           "'{}' -arch sm_{} --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o "
           "/dev/null '{}'",
           PTXAS, capability, file);
+      // NOLINTNEXTLINE(bugprone-command-processor): the test writes the whole command.
       EXPECT_EQ(std::system(command.c_str()), 0) << name << " for sm_" << capability;
     }
   }
@@ -136,6 +137,7 @@ TEST(CudaDevice, ServesManyThreadsAtOnce) {
   };
 
   std::vector<std::shared_future<std::vector<float>>> together;
+  together.reserve(kThreads);
   for (std::size_t thread = 0; thread < kThreads; ++thread) {
     together.push_back(std::async(std::launch::async, classify, thread));
   }

@@ -13,7 +13,7 @@ from command import ROOT
 pytestmark = pytest.mark.slow
 
 PROJECT = f"""\
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 project(kernels_alone LANGUAGES CXX)
 set(PROJECT_SOURCE_DIR "{ROOT}")
 if(KERNEL) # As on a board with Debian 13, whose compiler is not a cross compiler.

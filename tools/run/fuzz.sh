@@ -1,11 +1,13 @@
 # shellcheck shell=bash
 # ./run fuzz [SECONDS [NAME...]]
 : "${root:?}"
+declare clang_suffix # system.sh sets it.
 
 build_fuzzers() {
   need_test_tools
-  need_packages clang libclang-rt-dev
-  cmake -S "$root/tests/fuzz" -B "$root/build/fuzz" -G Ninja -DCMAKE_CXX_COMPILER=clang++ >/dev/null
+  need_packages "clang$clang_suffix" "libclang-rt$clang_suffix-dev"
+  cmake -S "$root/tests/fuzz" -B "$root/build/fuzz" -G Ninja \
+    -DCMAKE_CXX_COMPILER="clang++$clang_suffix" >/dev/null
   compile fuzz "$@"
 }
 

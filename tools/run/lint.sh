@@ -3,11 +3,11 @@
 : "${root:?}"
 
 command_lint() {
-  need_debian_12 lint "because other versions of clang-format and clang-tidy judge differently"
+  need_debian_12 lint "because other versions of ShellCheck and of the headers give other findings"
   need_test_tools
-  need_packages clang-format clang-tidy shellcheck
+  need_packages clang-format-22 clang-tidy-22 shellcheck
   cd "$root" || return
-  clang-format --dry-run --Werror {apps,autotune,generators,runtime,schedules,tests,tools}/**/*.{c,h,cpp,hpp}
+  clang-format-22 --dry-run --Werror {apps,autotune,generators,runtime,schedules,tests,tools}/**/*.{c,h,cpp,hpp}
   shellcheck run .ci/run tools/run/*.sh tests/run/*.sh
   ruff format --check
   ruff check
@@ -21,5 +21,5 @@ command_lint() {
   {
     printf -- '-p build/lint %s\n' {generators,schedules}/**/*.cpp
     printf -- '-p build/gpu %s\n' {apps,autotune,runtime,tests,tools}/**/*.cpp
-  } | xargs -L 1 -P "$(nproc)" clang-tidy --quiet 2>&1 | sed '/ warnings\? generated\.$/d'
+  } | xargs -L 1 -P "$(nproc)" clang-tidy-22 --quiet 2>&1 | sed '/ warnings\? generated\.$/d'
 }

@@ -6,6 +6,7 @@ declare -a libraries # system.sh lists them.
 declare -A architectures=([release]=amd64 [aarch64]=arm64 [armhf]=armhf)
 declare -A triplets=([release]=x86_64-linux-gnu [aarch64]=aarch64-linux-gnu
   [armhf]=arm-linux-gnueabihf)
+declare -A packaged=([release]=amd64 [aarch64]=aarch64 [armhf]=armhf) # The preset that is built.
 packages=$root/build/packages
 
 # need_system NAME SUITE PRESET PACKAGE...: as much of a Debian system as `qemu -L` needs.
@@ -58,10 +59,10 @@ notices() {
 
 # make_wheel PRESET SUITE: that suite's own Python builds it, and so names its ABI and processor.
 make_wheel() {
-  local folder=$root/build/$1 site=("$root"/.venv/lib/python3*/site-packages)
+  local folder=$root/build/${packaged[$1]} site=("$root"/.venv/lib/python3*/site-packages)
   local work=$folder/wheel-$2 defines=("sbcformer_DIR=$folder/installed/lib/cmake/sbcformer"
-    "nanobind_DIR=${site[0]}/nanobind/cmake" "SBCFORMER_NOTICES=$folder/third-party-notices.txt")
-  [[ $1 == release ]] || defines+=("CMAKE_TOOLCHAIN_FILE=$root/cmake/$1.cmake")
+    "nanobind_DIR=${site[0]}/nanobind/cmake" "SBCFORMER_NOTICES=$folder/third-party-notices.txt"
+    "CMAKE_TOOLCHAIN_FILE=$root/cmake/${packaged[$1]}.cmake")
   need_emulated_python "$2" "$1"
   say "making the $1 wheel for the Python of Debian $2"
   rm -f "$work"/*.whl
@@ -73,17 +74,17 @@ make_wheel() {
 }
 
 package() {
-  local folder=$root/build/$1
   if [[ ! -v architectures[$1] ]]; then
     say "there is no package for '$1'; choose release, aarch64 or armhf"
     exit 2
   fi
-  build "$1"
+  local preset=${packaged[$1]} folder=$root/build/${packaged[$1]}
+  build "$preset"
   need_packages dpkg-dev file qemu-user
   need_python .venv package
   notices "$1" >"$folder/third-party-notices.txt"
   quietly cmake "$folder" -DSBCFORMER_NOTICES="$folder/third-party-notices.txt"
-  compile "$1" sbcformer_shared
+  compile "$preset" sbcformer_shared
 
   say "making the $1 Debian package"
   mkdir -p "$packages"

@@ -19,6 +19,11 @@ case $host_suite in
   *) host_suite='' ;;
 esac
 
+# Debian 12's default Clang is too old for C++23.
+clang_suffix=''
+# shellcheck disable=SC2034 # fuzz.sh reads it.
+[[ $host_suite != bookworm ]] || clang_suffix=-22
+
 say() { echo "run: $*" >&2; }
 
 # stop LINE...
@@ -36,7 +41,7 @@ quietly() {
 need_known_system() {
   [[ -n $host_suite ]] ||
     stop "this needs Debian 12 or 13, or Ubuntu 24.04, whose packages it knows." \
-      "On another Linux, install CMake 3.28, a C++20 compiler, Halide 21 and the libraries that" \
+      "On another Linux, install CMake 4.4, GCC 16, Halide 21 and the libraries that" \
       "docs/development.md lists under 'Plain CMake', and build as it shows."
 }
 

@@ -42,7 +42,7 @@ struct Tally {
 const ChosenModel& with_classes(const ChosenModel& chosen) {
   if (chosen.labels().size() == 1)
     throw Error("the model has a single logit, and eval needs two classes or more");
-  return chosen;
+  return chosen;  // NOLINT(bugprone-return-const-ref-from-parameter): it only passes through.
 }
 
 std::optional<Agreement> agreement_with_fp32(const ChosenModel& chosen, Listener& listener) {

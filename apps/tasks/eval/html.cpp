@@ -36,7 +36,7 @@ std::string base64(std::string_view bytes) {
 std::string for_html(std::string_view text) {
   std::string result;
   for (const char letter : for_terminal(text)) {
-    const bool is_markup = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
+    const bool is_markup = std::string_view("&<>\"'").contains(letter);
     result += is_markup ? fmt::format("&#{:d};", letter) : std::string(1, letter);
   }
   return result;

@@ -96,6 +96,7 @@ class Page {
 
   void add_classes() {
     std::vector<std::size_t> order;
+    order.reserve(rows_.size());
     for (const auto& [index, row] : rows_) order.push_back(index);
     std::ranges::stable_sort(order, {},
                              [&](std::size_t index) { return rows_.at(index).accuracy(); });
