@@ -36,7 +36,7 @@ def paint_bursts(root, classes, scenes, frames, background=None):
                     picture = background.copy()
                     picture.paste(first.crop((0, 0, 44, 44)), (x + frame, y))
                 else:
-                    left, top = 12 * frame % 36, random.integers(0, 5)
+                    left, top = 12 * frame % 36, int(random.integers(0, 5))
                     gain = random.uniform(0.85, 1.15)
                     picture = first.crop((left, top, left + 136, top + 114))
                     picture = picture.point([min(int(gain * v), 255) for v in range(256)] * 3)

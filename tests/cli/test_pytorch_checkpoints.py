@@ -98,7 +98,6 @@ SAVERS = {
     ),
     "module": lambda model, file: torch.save({"model": as_the_authors(model)}, file),
     "compiled module": lambda model, file: torch.save(torch.compile(model), file),
-    "traced": lambda model, file: torch.jit.trace(model, torch.zeros(1, 3, 224, 224)).save(file),
     "beside other tensors": lambda model, file: torch.save(
         {"net": model.state_dict(), "score_mean": torch.ones(3), "curve": [torch.ones(2, 2)]}, file
     ),

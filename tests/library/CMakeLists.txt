@@ -17,6 +17,8 @@ target_link_libraries(library_tests PRIVATE sbcformer::sbcformer)
 add_subdirectory("${PROJECT_SOURCE_DIR}/apps/examples" examples)
 set_target_properties(classify_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_compile_options(classify_c PRIVATE -Wpedantic -Werror)
+# A test moves the library, and not every linker lets LD_LIBRARY_PATH win by default.
+target_link_options(classify_c PRIVATE LINKER:--enable-new-dtags)
 
 add_executable(time_interfaces time_interfaces.cpp)
 target_link_libraries(time_interfaces PRIVATE sbcformer::sbcformer)

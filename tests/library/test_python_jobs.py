@@ -72,6 +72,8 @@ def test_the_members_of_an_archive_are_read_in_turn(tmp_path):
             archive.add(PHOTO, f"{index}.jpg")
     with tarfile.open(tmp_path / "photos.tar") as archive:
         files = list(map(archive.extractfile, archive.getmembers()))
+        for file in files[30:]:
+            file.raw.fileno = io.BytesIO().fileno  # Pillow 13.1 cannot load a member without one.
         batch = files[:30] + list(map(Image.open, files[30:]))
         rows = sbcformer.Classifier(PLANT_MODEL, 4, "int8").logits(batch)
     assert (rows == rows[0]).all()

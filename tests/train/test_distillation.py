@@ -132,7 +132,7 @@ def test_two_processes_stop_together_when_the_time_is_up(frames):
         *SMALL,
         "--hours=0.002",
         "--validation=later",
-        "--batch=14",
+        "--batch=16",  # One step meets every photo, however slow the machine is.
     )
     log = run(frames, *arguments, "--processes=2", status=1)
     assert log.count("skipping frames/cut.jpg") == 1

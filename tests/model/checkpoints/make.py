@@ -1,6 +1,7 @@
 """Writes the files beside it with PyTorch, which the tests that read them do not need.
 
 Each holds a tiny stand-in for the network, whose three weights count from zero in row-major order.
+It needs the PyTorch of requirements/peers.txt, since 2.16 cannot write TorchScript.
 """
 
 import argparse

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import torch
 from timm.layers import BatchNormAct2d
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
@@ -24,6 +25,8 @@ def spread_by_product(model: SBCFormer) -> None:
     for module in model.modules():
         if isinstance(module, nn.ConvTranspose2d):
             module.__class__ = Spreading
+            # Laid out as its gradient is, or DistributedDataParallel warns.
+            module.weight.data = module.weight.data.clone(memory_format=torch.contiguous_format)
 
 
 def fold_batch_norms(model: nn.Module) -> None:
