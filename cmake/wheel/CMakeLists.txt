@@ -7,6 +7,8 @@ include(../settings.cmake)
 if(sbcformer_DIR)
   find_package(sbcformer REQUIRED)
   set(command sbcformer::command)
+  # FindPython would put the emulator before this build's Python, which already starts its own.
+  set(CMAKE_CROSSCOMPILING_EMULATOR env)
 else()
   set(SBCFORMER_TESTS OFF)
   # pip's build environment is on this path, and Debian's CMake does not look into lib64.
