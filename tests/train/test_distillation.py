@@ -190,19 +190,3 @@ def test_a_teacher_is_folded_only_if_that_changes_nothing():
     layer = teacher.model.merging_blocks[1]
     layer.forward = MethodType(lambda self, x: self.norm(self.conv(x).relu()), layer)
     assert folded(teacher) is teacher
-
-
-def test_a_step_compiles_as_one_graph_and_learns_the_same(frames):
-    graphs = []
-
-    def backend(graph, inputs):
-        graphs.append(graph)
-        return graph
-
-    recipe = [frames, "--teacher", PLANT_MODEL, "--mixup=0.2", "--grey=0.5", "--epochs=1"]
-    assert distil(*recipe, "--output=plain") == 0
-    with torch.compiler.set_stance(force_backend=backend):
-        assert distil(*recipe, "--output=compiled", "--compile") == 0
-    assert len(graphs) == 1
-    plain, compiled = (read_model(Path(name))[0].state_dict() for name in ("plain", "compiled"))
-    torch.testing.assert_close(compiled, plain)

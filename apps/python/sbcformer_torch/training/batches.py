@@ -36,7 +36,7 @@ class Order(NamedTuple):
 
 
 class Batch(NamedTuple):
-    crops: Tensor  # Bytes, which reach a GPU four times as fast as floats.
+    crops: Tensor  # Bytes, which `finished` makes into the input.
     classes: Tensor
     side: int
     unreadable: dict[int, str]  # Why, by the photo's index.

@@ -111,7 +111,6 @@ def parse_options(arguments: Sequence[str] | None = None) -> argparse.Namespace:
 
     add = parser.add_argument_group("machine").add_argument
     add("--bf16", action="store_true", help="mixed precision, for hardware with bfloat16")
-    add("--compile", action="store_true", help="quicker steps on a GPU, after minutes of compiling")
     add("--processes", type=count, default=1, help="run this many under torchrun, one a GPU")
     workers = min(8, len(os.sched_getaffinity(0)) // 2)
     add("--workers", type=whole, default=workers, help="photo loaders for each process")

@@ -25,7 +25,7 @@ from .trainer import Trainer
 
 # These may change when a run resumes. The photos stand in for their folders.
 FREE_OPTIONS = {"folder", "validation", "model", "output", "fp16", "bf16", "processes", "workers"}
-FREE_OPTIONS |= {"checkpoint_minutes", "compile"}
+FREE_OPTIONS |= {"checkpoint_minutes"}
 
 
 def readable_photos(

@@ -39,9 +39,6 @@ class Trainer:
             block.drop_path = DropPath(options.drop_path * index / (len(blocks) - 1))
         spread_by_product(self.model)
         self.shared_lesson = DistributedDataParallel(lesson) if PROCESSES > 1 else lesson
-        if options.compile:
-            self.shared_lesson.compile(dynamic=False)
-        torch.backends.cudnn.benchmark = True
         self.batches = Batches(photos, labels, options)
         self.batches.augmentation(INPUT_SIDE)  # Refuses a bad policy now, and not in a loader.
         self.step, self.seconds = 0, 0.0
@@ -85,19 +82,12 @@ class Trainer:
 
     def train(self) -> Iterator[float]:
         """Gives the loss after each step, until the run is over. Time in between does not count."""
-        began, side = time.monotonic(), 0
-        for batch in DataLoader(
-            self.batches,
-            None,
-            sampler=self.orders(),
-            num_workers=self.options.workers,
-            pin_memory=self.device.type == "cuda",
-        ):
+        workers = self.options.workers
+        began = time.monotonic()
+        for batch in DataLoader(self.batches, None, sampler=self.orders(), num_workers=workers):
             if self.progress() >= 1:
                 return
             loss = self.learn(batch)
-            if self.options.compile and batch.side != side:  # It would use up the warm-up.
-                began, side = time.monotonic(), batch.side
             # The processes must agree on when the time is up.
             findings = gather((loss, time.monotonic() - began, batch.unreadable))
             self.step, self.seconds = self.step + 1, self.seconds + findings[0][1]
@@ -126,9 +116,9 @@ class Trainer:
         self.optimizer.zero_grad()
         loss.backward()
         norm = torch.nn.utils.clip_grad_norm_(self.lesson.parameters(), self.options.clip or np.inf)
-        self.optimizer.step()
-        if not norm.isfinite():  # Last, since it waits for the GPU.
+        if not norm.isfinite():
             raise TrainingError("training diverged; try a lower --learning-rate")
+        self.optimizer.step()
         return loss.item()
 
     @torch.no_grad()
