@@ -131,7 +131,8 @@ def test_a_page_keeps_a_peers_fastest_mode_its_accurate_one_and_its_failures(tmp
 
 def test_a_partial_run_still_makes_a_page():
     raw = pages.load("cpu")
-    raw["times"] = pages.where(raw["times"], variant="S", threads=2, isa="AVX-512")[:2]
+    isa = raw["times"][0]["isa"]
+    raw["times"] = pages.where(raw["times"], variant="S", threads=2, isa=isa)[:2]
     raw["times"][1] = {key: raw["times"][1][key] for key in ("variant", "threads", "isa", "engine")}
     assert "| did not run |" in pages.markdown("cpu", raw)
     assert ".svg" not in pages.markdown("whole-job", pages.load("whole-job") | {"jobs": []})
