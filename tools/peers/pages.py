@@ -148,7 +148,8 @@ def int8_page(raw: Raw) -> Page:
         parts[-1] += (
             f" Accuracy is that of {raw['model']} on {raw['photos']} labelled photos, with the "
             f"instruction set of its table. {raw['calibration_photos']} of them calibrate the "
-            "static modes, which favours those. Ours is not calibrated."
+            "static modes, which favours those. Ours is not calibrated. Top-1 only compares the "
+            "modes, since some of the photos may have trained the model; its card has its scores."
         )
         lines = [
             [row["mode"], score(raw, row, "top1"), score(raw, row, "agreement")]
