@@ -2,6 +2,7 @@
 // thread its own region of the output.
 #include "schedules/cpu/code_loops.h"
 #include "schedules/cpu/lane_reduction.h"
+#include "schedules/cpu/motion_kernels.h"
 #include "schedules/cpu/support_kernels.h"
 #include "schedules/passes/weight_stream.h"
 
@@ -295,6 +296,10 @@ Halide::Pipeline schedule_for_cpu(const Parameters& parameters, Ports& ports,
   if (parameters.operation == "peak") return peak(parameters, ports);
   if (parameters.operation == "add_product") return add_product(parameters, ports);
   if (parameters.operation == "exponentiate") return exponentiate(parameters, ports);
+  if (parameters.operation == "motion_detail") return motion_detail(ports);
+  if (parameters.operation == "motion_change") return motion_change(ports);
+  if (parameters.operation == "motion_learn") return motion_learn(ports);
+  if (parameters.operation == "motion_flicker") return motion_flicker(ports);
   return CpuSchedule(parameters, ports, core).build();
 }
 
