@@ -17,6 +17,7 @@ set(ENV{PKG_CONFIG_LIBDIR} "${CMAKE_SYSROOT}/usr/lib/${triplet}/pkgconfig")
 # A Raspberry Pi 5's kernel has 16 KiB pages, for 32-bit programs too.
 set(CMAKE_SHARED_LINKER_FLAGS_INIT "-Wl,--gc-sections,-z,max-page-size=65536")
 set(CMAKE_MODULE_LINKER_FLAGS_INIT "${CMAKE_SHARED_LINKER_FLAGS_INIT}")
+set(SBCFORMER_STATIC_MOSQUITTO ON)
 set(static "-static")
 if(SBCFORMER_GPU) # The driver is a shared library, and needs the system's own C library.
   set(static "")

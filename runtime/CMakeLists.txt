@@ -1,4 +1,5 @@
 # One library a folder. Each uses only those before it.
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -50,5 +51,6 @@ target_link_libraries(sbcformer_tuning PRIVATE nlohmann_json::nlohmann_json)
 
 add_folder(runtime/api
   sbcformer_cpu sbcformer_image sbcformer_tuning $<TARGET_NAME_IF_EXISTS:sbcformer_gpu>)
+target_link_libraries(sbcformer_api PRIVATE Eigen3::Eigen)
 set_source_files_properties(api/model.cpp tuning/saved_tuning.cpp
   PROPERTIES COMPILE_DEFINITIONS SBCFORMER_VERSION="${PROJECT_VERSION}")

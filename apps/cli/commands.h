@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "apps/tasks/sort/options.h"
 #include "apps/tasks/stream.h"
+#include "apps/tasks/watch/options.h"
 
 namespace sbcformer::cli {
 
@@ -29,6 +31,9 @@ struct Options {
   std::string labels;
   int top = 5;
   Pacing pacing;
+
+  WatchOptions watch;
+  SortOptions sort;
 
   // eval and fit
   std::string folder;
@@ -56,6 +61,8 @@ struct Options {
 };
 
 ExitStatus classify(const Options& options);
+ExitStatus watch(const Options& options);
+ExitStatus sort(const Options& options);
 ExitStatus eval(const Options& options);
 ExitStatus fit(const Options& options);
 ExitStatus convert(const Options& options);

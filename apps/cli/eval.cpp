@@ -18,13 +18,17 @@ void print_as_text(const Json& report) {
                          report["matched_by"].get<std::string>()));
   if (report["skipped"] > 0) print_line(fmt::format("{} skipped", number("skipped")));
   if (report["images"] == 0) return;
-  const auto print_share = [&](const char* key, const char* title) {
+  const auto print_share = [&](const char* key, const char* title, const char* of = "images") {
     print_line(fmt::format("{:7.2f}%  {}  {} ({:.0f})", 100 * number(key), bar(number(key)), title,
-                           number(key) * number("images")));
+                           number(key) * number(of)));
   };
   print_share("top1", "top-1");
   print_share("top5", "top-5");
   if (report.contains("agreement")) print_share("agreement", "same top-1 as fp32");
+  if (report["unknown_images"] > 0) {
+    print_share("kept", "kept as known");
+    print_share("set_aside", "of unknown/ set aside", "unknown_images");
+  }
   print_line(fmt::format("{:.1f} images/s (decode {:.1f} ms, network {:.1f} ms)",
                          number("images_per_second"), number("decode_ms"), number("network_ms")));
 }

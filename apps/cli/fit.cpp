@@ -43,6 +43,9 @@ void print_as_text(const Json& report) {
   }
   print_line(fmt::format("Learnt from all {} photos, and wrote {}", report["images"].dump(),
                          for_terminal(report["output"].get<std::string>())));
+  if (!report["advice"].empty()) print_line("To do better:");
+  for (const Json& step : report["advice"])
+    print_line("  " + for_terminal(step.get<std::string>()));
 }
 
 void print_as_csv(const Json& report) {

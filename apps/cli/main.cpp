@@ -3,11 +3,14 @@
 #include <sys/resource.h>
 
 #include <CLI/CLI.hpp>
+#include <cstring>
 #include <exception>
 #include <map>
 
 #include "apps/cli/commands.h"
 #include "apps/cli/output.h"
+#include "apps/tasks/address.h"
+#include "apps/tasks/child_process.h"
 #include "runtime/api/internals.h"
 #include "runtime/cpu/cores.h"
 
@@ -31,7 +34,7 @@ CLI::Validator between(double least, double most) {
           range};
 }
 
-CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& file,
+CLI::Option* add_file(CLI::App& command, const std::string& name, auto& file,
                       const std::string& description) {
   return command.add_option(name, file, description)->type_name("FILE")->check(check_not_empty);
 }
@@ -88,6 +91,15 @@ void add_class_folders(CLI::App& command, Options& options) {
       ->check(check_not_empty);
 }
 
+void add_timeout(CLI::App& command, std::optional<double>& seconds, const std::string& action) {
+  command
+      .add_option("--timeout", seconds,
+                  action + " after this much silence; 0 for never (default: by the stream's pace)")
+      ->type_name("SECONDS")
+      ->check(check_not_empty)
+      ->check(between(0, 1e6));
+}
+
 CLI::App& add_classify(CLI::App& app, Options& options) {
   CLI::App& command = add_model_command(app, "classify", "Name what photos show", options);
   // As a plain list, CLI11 would split a name like "[a,b]", and end the list at "--". A list that
@@ -107,13 +119,7 @@ CLI::App& add_classify(CLI::App& app, Options& options) {
   command
       .add_option("--fps", options.pacing.fps, "With -, classify at most this many frames a second")
       ->check(between(1e-5, 1000));
-  command
-      .add_option(
-          "--timeout", options.pacing.timeout,
-          "With -, stop after this much silence; 0 for never (default: by the stream's pace)")
-      ->type_name("SECONDS")
-      ->check(check_not_empty)
-      ->check(between(0, 1e6));
+  add_timeout(command, options.pacing.timeout, "With -, stop");
   command.callback([&options] {
     const bool streams = std::ranges::count(options.paths, "-") > 0;
     if (streams && options.paths.size() > 1) throw CLI::ExcludesError("-", "other paths");
@@ -121,6 +127,67 @@ CLI::App& add_classify(CLI::App& app, Options& options) {
     if (!streams && options.pacing.fps > 0) throw CLI::RequiresError("--fps", "the path -");
     if (!streams && options.pacing.timeout) throw CLI::RequiresError("--timeout", "the path -");
   });
+  return command;
+}
+
+CLI::App& add_watch(CLI::App& app, Options& options) {
+  CLI::App& command =
+      add_model_command(app, "watch", "Report each visitor that a camera sees", options);
+  WatchOptions& watch = options.watch;
+  const auto add = [&](const char* name, auto& value, const char* type,
+                       const std::string& description) {
+    return command.add_option(name, value, description)->type_name(type)->check(check_not_empty);
+  };
+  add("SOURCE", watch.source, "",
+      "A video, a device, an address such as rtsp://..., or - for Motion JPEG on standard input")
+      ->envname(kSourceVariable)
+      ->required();
+  add_labels(command, options);
+  add("--for", watch.wanted, "LABEL", "Report only these");
+  add("--threshold", watch.threshold, "P", "Report only at this probability or more")
+      ->check(between(0, 1));
+  add("--zone", watch.zones, "X,Y,W,H",
+      "Report only visitors in this area, in pixels or shares of the frame")
+      ->allow_extra_args(false);
+  add("--ignore", watch.ignored, "X,Y,W,H|LABEL", "Pass over this area, or this label")
+      ->allow_extra_args(false);
+  add("--save", watch.save, "DIR", "Keep each visit's best frame, and its crop by label");
+  add("--save-limit", watch.save_megabytes, "MB", "Past this size, remove its own oldest pictures")
+      ->check(between(0.01, 1e9))
+      ->needs("--save")
+      ->capture_default_str();
+  add("--exec", watch.program, "PROGRAM",
+      "Run it for each event, with the event's JSON as its input");
+  add("--mqtt", watch.broker, "BROKER",
+      "Publish to HOST[:PORT] or mqtt[s]://USER@HOST; the password may be in "
+      "$SBCFORMER_MQTT_PASSWORD");
+  add("--name", watch.name, "NAME", "The camera's name in MQTT and Home Assistant")
+      ->needs("--mqtt")
+      ->capture_default_str();
+  add("--fps", watch.fps, "N", "Look at no more than about this many frames a second")
+      ->check(between(0.01, 1000))
+      ->capture_default_str();
+  add("--source-fps", watch.source_fps, "N", "The frame rate of a recording that has no clock")
+      ->check(between(0.01, 1000));
+  add_timeout(command, watch.timeout, "Connect again, or stop,");
+  return command;
+}
+
+CLI::App& add_sort(CLI::App& app, Options& options) {
+  CLI::App& command = add_model_command(
+      app, "sort", "Copy photos and videos into a folder for each label", options);
+  SortOptions& sort = options.sort;
+  command.add_option("FOLDER", sort.folder, "A camera's card, or any folder; it is never changed")
+      ->required()
+      ->check(check_not_empty);
+  add_file(command, "--into", sort.into, "Where the labels' folders go")
+      ->type_name("DIR")
+      ->required();
+  command.add_flag("--link", sort.link, "Make symbolic links, not copies");
+  add_labels(command, options);
+  command.add_option("--threshold", sort.threshold, "Below this probability, sort into unknown/")
+      ->check(between(0, 1));
+  add_file(command, "--report", sort.report, "Also write an HTML page of thumbnails");
   return command;
 }
 
@@ -195,6 +262,18 @@ CLI::App& add_selftest(CLI::App& app, Options& options) {
   return command;
 }
 
+// Anyone can list a process's arguments, and they show what it has written over them.
+void hide_passwords(std::span<char*> arguments, const WatchOptions& watch) {
+  for (const std::string& secret : {is_address(watch.source) ? watch.source : "", watch.broker}) {
+    for (char* argument : arguments) {
+      if (secret.empty() || !std::string_view(argument).ends_with(secret)) continue;
+      std::string shown = Address(secret).shown();
+      shown.resize(secret.size());
+      shown.copy(argument + std::strlen(argument) - secret.size(), secret.size());
+    }
+  }
+}
+
 ExitStatus run(int argc, char** argv) {
   Options options{.threads = std::min(available_cores(), kMaxThreads)};
   CLI::App app("Image classification with SBCFormer.", "sbcformer");
@@ -202,6 +281,8 @@ ExitStatus run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   const std::map<const CLI::App*, ExitStatus (*)(const Options&)> commands{
       {&add_classify(app, options), classify},
+      {&add_watch(app, options), watch},
+      {&add_sort(app, options), sort},
       {&add_eval(app, options), eval},
       {&add_fit(app, options), fit},
       {&add_convert(app, options), convert},
@@ -217,10 +298,11 @@ ExitStatus run(int argc, char** argv) {
     app.exit(request);
     return ExitStatus::kSuccess;
   } catch (const CLI::ParseError& error) {
-    print_message(std::string(error.what()) + " (see --help)");
+    print_message(without_passwords(error.what()) + " (see --help)");
     return ExitStatus::kUsage;
   }
 
+  if (app.got_subcommand("watch")) hide_passwords({argv + 1, argv + argc}, options.watch);
   for (const auto& [grammar, command] : commands) {
     if (grammar->parsed()) return command(options);
   }

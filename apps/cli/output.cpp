@@ -29,7 +29,27 @@ void print_line(std::string_view line) {
 }
 
 void print_json(const Json& object) {
-  print_line(object.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace));
+  print_line(json_text(object));
+}
+
+void add_exact_name(Json& object, const std::string& key) {
+  const std::string name = object[key].is_string() ? object[key].get<std::string>() : "";
+  if (is_utf8(name)) return;
+  const std::vector<unsigned char> bytes(name.begin(), name.end());
+  object[key + "_hex"] = fmt::format("{:02x}", fmt::join(bytes, ""));
+}
+
+Json with_box_in_columns(const Json& row) {
+  Json flat;
+  for (const auto& item : row.items()) {
+    if (item.key() != "box") {
+      flat[item.key()] = item.value();
+      continue;
+    }
+    for (std::size_t at = 0; const char* key : {"x", "y", "width", "height"})
+      flat[key] = item.value().is_null() ? Json() : item.value()[at++];
+  }
+  return flat;
 }
 
 void CsvTable::print_row(const Json& row) {

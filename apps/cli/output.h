@@ -12,6 +12,12 @@ namespace sbcformer::cli {
 void print_line(std::string_view line);
 void print_json(const Json& object);
 
+// JSON cannot hold a name that is not UTF-8, so such a one gets KEY_hex too.
+void add_exact_name(Json& object, const std::string& key);
+
+// With x, y, width and height in the place of its box.
+Json with_box_in_columns(const Json& row);
+
 // Prints flat objects that have the same keys, with those keys as a heading before the first.
 class CsvTable {
  public:

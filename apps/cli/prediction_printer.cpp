@@ -1,26 +1,14 @@
 #include "apps/cli/prediction_printer.h"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/terminal.h"
 #include "apps/tasks/escape.h"
 
 namespace sbcformer::cli {
-namespace {
-
-// Such as 2027-01-02T11:38:09.120Z.
-std::string utc_text(std::chrono::system_clock::time_point time) {
-  const auto second = std::chrono::floor<std::chrono::seconds>(time);
-  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(second)),
-                     std::chrono::floor<std::chrono::milliseconds>(time - second).count());
-}
-
-}  // namespace
 
 PredictionPrinter::PredictionPrinter(const Options& options, std::vector<std::string> labels)
     : options_(options), labels_(std::move(labels)) {}
@@ -43,7 +31,7 @@ void PredictionPrinter::print(const Frame& frame, const Prediction& prediction) 
   const Json start{{"input", "-"},
                    {"frame", frame.index},
                    {"time", utc_text(frame.time)},
-                   {"seconds", std::round(frame.seconds * 1000) / 1000}};
+                   {"seconds", to_milliseconds(frame.seconds)}};
   switch (options_.format) {
     case Format::kText:
       return print_frame_as_text(frame, prediction);
@@ -73,19 +61,16 @@ void PredictionPrinter::print_as_text(const Prediction& prediction) const {
                         for_terminal(labels_[guess.index]));
     if (options_.logits) text += fmt::format("  (logit {:.4f})", prediction.logits[guess.index]);
   }
-  print_line(text);
+  print_line(prediction.unknown ? text + "\n    unknown: it may well be none of these" : text);
 }
 
 void PredictionPrinter::print_as_json(Json object, const Prediction& prediction) const {
-  // JSON has no way to hold such a name.
-  if (!is_utf8(prediction.path)) {
-    const std::vector<unsigned char> bytes(prediction.path.begin(), prediction.path.end());
-    object["input_hex"] = fmt::format("{:02x}", fmt::join(bytes, ""));
-  }
+  add_exact_name(object, "input");
   if (prediction.error.empty()) {
     for (const Guess& guess : top_guesses(prediction.logits)) {
       object["top"].push_back(to_json(guess));
     }
+    object["unknown"] = prediction.unknown;
     if (options_.logits) object["logits"] = prediction.logits;
   } else {
     object["error"] = prediction.error;
@@ -97,6 +82,7 @@ void PredictionPrinter::print_as_csv(const Prediction& prediction) {
   Json row{{"input", prediction.path}};
   for (const char* key : {"rank", "index", "label", "probability", "error"}) row[key] = nullptr;
   if (options_.logits) row["logit"] = nullptr;
+  row["unknown"] = prediction.error.empty() ? Json(prediction.unknown) : Json();
   if (!prediction.error.empty()) {
     row["error"] = prediction.error;
     return table_.print_row(row);
@@ -119,7 +105,7 @@ void PredictionPrinter::print_frame_as_text(const Frame& frame,
         fmt::format("  {:.1f}% {}", 100 * guess.probability, for_terminal(labels_[guess.index]));
     if (options_.logits) line += fmt::format(" (logit {:.4f})", prediction.logits[guess.index]);
   }
-  print_line(line);
+  print_line(prediction.unknown ? line + "  (unknown)" : line);
 }
 
 // One row, in which the columns of the second label are index_2, label_2 and so on.
@@ -138,6 +124,7 @@ void PredictionPrinter::print_frame_as_csv(Json row, const Prediction& predictio
     }
   }
   row["error"] = failed ? Json(prediction.error) : Json();
+  row["unknown"] = failed ? Json() : Json(prediction.unknown);
   table_.print_row(row);
 }
 

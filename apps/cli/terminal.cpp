@@ -31,7 +31,7 @@ void Terminal::say(std::string_view message) {
 
 void Terminal::begin(std::span<const std::string> paths) {
   if (!heading_.empty()) print_line(heading_);
-  total_ = isatty(STDERR_FILENO) != 0 ? count_inputs(paths, SIZE_MAX) : 0;
+  total_ = isatty(STDERR_FILENO) != 0 ? count_inputs(paths, SIZE_MAX, with_videos_) : 0;
   stopwatch_ = {};
 }
 

@@ -16,7 +16,8 @@ std::string bar(double fraction);
 class Terminal final : public Listener {
  public:
   // Unless empty, the heading goes to standard output as the job begins.
-  explicit Terminal(std::string heading = "") : heading_(std::move(heading)) {}
+  explicit Terminal(std::string heading = "", bool with_videos = false)
+      : heading_(std::move(heading)), with_videos_(with_videos) {}
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal() override { pause(); }
@@ -28,6 +29,7 @@ class Terminal final : public Listener {
 
  private:
   std::string heading_;
+  bool with_videos_;
   std::size_t total_ = 0;  // Zero without a terminal, where counting would be wasted.
   Stopwatch stopwatch_;
 };

@@ -125,6 +125,7 @@ void bind_context(nb::module_& module) {
                pairs.emplace_back(index, probability);
              return pairs;
            })
+      .def("unknown", &Context::unknown)
       .def("logits", [](const Context& self) { return copy_of(self.logits()); })
       .def("embedding", [](Context& self) { return copy_of(self.embedding()); })
       .def("stage_map", [](const Context& self, int stage) {

@@ -67,9 +67,43 @@ nb::list classify(const exported::Settings& settings, const fs::path& path, std:
   for (const exported::Answer& answer : run(messages, job)) {
     nb::list guesses;
     for (const Guess& guess : answer.top) guesses.append(std::pair(guess.index, guess.probability));
-    answers.append(nb::make_tuple(name_of(answer.path), guesses, text_of(answer.error)));
+    answers.append(
+        nb::make_tuple(name_of(answer.path), guesses, text_of(answer.error), answer.unknown));
   }
   return answers;
+}
+
+nb::list sort(const exported::Settings& settings, const fs::path& folder, const fs::path& into,
+              const fs::path& page, bool link, double threshold, const nb::list& messages) {
+  const tasks::SortOptions options{folder, into, page, link, threshold};
+  nb::list rows;
+  for (const auto& row :
+       run(messages, [&](Collector& to) { return exported::sort(settings, options, to); }))
+    rows.append(nb::make_tuple(row.json, name_of(row.input), name_of(row.destination)));
+  return rows;
+}
+
+void bind_watch(nb::module_& module) {
+  using exported::Watching;
+  using Texts = const std::vector<std::string>&;
+  nb::class_<Watching>(module, "Watching")
+      .def(
+          "__init__",
+          [](Watching* self, const exported::Settings& settings, const fs::path& source, double fps,
+             double source_fps, std::optional<double> timeout, Texts wanted, Texts zones,
+             Texts ignored, double threshold, const fs::path& save, double megabytes,
+             const fs::path& program, const std::string& broker, const std::string& name,
+             const nb::list& messages) {
+            const tasks::WatchOptions options{source,  fps,     source_fps, timeout, wanted,
+                                              zones,   ignored, threshold,  save,    megabytes,
+                                              program, broker,  name};
+            run(messages,
+                [&](Collector& to) { return new (self) Watching(settings, options, to); });
+          },
+          nb::keep_alive<1, 2>())
+      .def("step", [](Watching& self, bool stop, const nb::list& messages) {
+        return run(messages, [&](Collector& to) { return self.step(stop, to); });
+      });
 }
 
 nb::list find_photos(const fs::path& folder, bool by_class, const nb::list& messages) {
@@ -105,8 +139,10 @@ void bind_tasks(nb::module_& module) {
           },
           nb::keep_alive<1, 2>())
       .def("classify", classify)
+      .def("sort", sort)
       .def("fit", report<exported::fit>)
       .def("evaluate", report<exported::evaluate>);
+  bind_watch(module);
   module.def("default_model", exported::default_model);
   module.def("find_photos", find_photos);
   module.def("find_scenes", [](const std::vector<nb::bytes>& classes) {

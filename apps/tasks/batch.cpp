@@ -9,6 +9,7 @@
 #include "apps/tasks/inputs.h"
 #include "apps/tasks/stopwatch.h"
 #include "runtime/base/error.h"
+#include "runtime/image/capture_time.h"
 #include "runtime/image/crop.h"
 
 namespace sbcformer::tasks {
@@ -71,6 +72,7 @@ class SharedContext {
     const std::span<const float> logits = context_.run_unchecked(input);
     prediction.network_ms = stopwatch.milliseconds();
     prediction.logits.assign(logits.begin(), logits.end());
+    prediction.unknown = context_.unknown();
     if (keep != Keep::kEmbedding) return;
     const std::span<const float> embedding = context_.embedding();
     prediction.embedding.assign(embedding.begin(), embedding.end());
@@ -83,14 +85,15 @@ class SharedContext {
 
 class Worker {
  public:
-  Worker(SharedContext& context, Keep keep) : context_(context), keep_(keep) {}
+  Worker(SharedContext& context, Keep keep, const Subjects* subjects)
+      : context_(context), keep_(keep), subjects_(subjects) {}
 
   Prediction predict(const Input& input) {
     Prediction prediction{.path = input.path, .error = input.error, .skipped = input.skipped};
     if (!input.error.empty()) return prediction;
     try {
       const Stopwatch stopwatch;
-      crop_file(input.path, *crop_);
+      read(prediction);
       normalize(*crop_, normalized_);
       prediction.decode_ms = stopwatch.milliseconds();
       context_.run(normalized_, keep_, prediction);
@@ -103,14 +106,23 @@ class Worker {
   }
 
  private:
+  void read(Prediction& prediction) {
+    const ImageFile file(prediction.path);
+    subjects_ != nullptr ? subjects_->crop(file.bytes(), *crop_)
+                         : crop_encoded(file.bytes(), *crop_);
+    if (keep_ != Keep::kEmbedding) return;
+    if (const auto taken = capture_time_of(file.bytes())) prediction.taken = taken->clock;
+  }
+
   SharedContext& context_;
   Keep keep_;
+  const Subjects* subjects_;
   std::unique_ptr<Crop> crop_ = std::make_unique<Crop>();
   std::vector<float> normalized_ = std::vector<float>(kInputSize);
 };
 
-void work(OrderedQueue& queue, SharedContext& context, Keep keep) try {
-  Worker worker(context, keep);
+void work(OrderedQueue& queue, SharedContext& context, Keep keep, const Subjects* subjects) try {
+  Worker worker(context, keep, subjects);
   while (OrderedQueue::Job* job = queue.take()) queue.finish(*job, worker.predict(job->input));
 } catch (...) {
   queue.cancel();  // The others would wait for this worker's result for ever.
@@ -122,7 +134,7 @@ void work(OrderedQueue& queue, SharedContext& context, Keep keep) try {
 // Whole images side by side beat splitting each one: decoding is serial, and there are no barriers.
 // Threads go into a context only when there are fewer images than threads.
 BatchCounts predict_all(const ChosenModel& chosen, std::span<const std::string> paths, Keep keep,
-                        Listener& listener, const PredictionSink& sink) {
+                        Listener& listener, const PredictionSink& sink, const Subjects* subjects) {
   const int threads = chosen.threads_for_all();
   const int workers = std::max(1, static_cast<int>(count_inputs(paths, threads)));
   std::deque<SharedContext> contexts;
@@ -149,9 +161,9 @@ BatchCounts predict_all(const ChosenModel& chosen, std::span<const std::string> 
   std::vector<std::future<void>> others;
   for (int i = 1; i < workers; ++i) {
     others.push_back(std::async(std::launch::async, work, std::ref(queue),
-                                std::ref(contexts[i % contexts.size()]), keep));
+                                std::ref(contexts[i % contexts.size()]), keep, subjects));
   }
-  work(queue, contexts.front(), keep);
+  work(queue, contexts.front(), keep, subjects);
   for (std::future<void>& other : others) other.get();
   listener.pause();
   return counts;

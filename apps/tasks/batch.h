@@ -1,6 +1,7 @@
 // Runs a model over image files, with all threads busy and the results in order.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "apps/tasks/chosen_model.h"
 #include "apps/tasks/listener.h"
+#include "apps/tasks/subjects.h"
 #include "runtime/image/crop.h"
 #include "runtime/image/sketch.h"
 
@@ -26,8 +28,10 @@ struct Prediction {
   double network_ms = 0;
   std::shared_ptr<const Crop> crop;
   std::vector<float> embedding;
-  std::optional<Sketch> sketch;  // With the embedding.
-  bool skipped = false;          // See Input.
+  std::optional<Sketch> sketch;                   // With the embedding.
+  std::optional<std::chrono::sys_seconds> taken;  // Likewise, if the photo says.
+  bool unknown = false;
+  bool skipped = false;  // See Input.
 };
 
 using PredictionSink = std::function<void(const Prediction&)>;
@@ -41,6 +45,7 @@ struct BatchCounts {
 // Names each input of `paths` (see Inputs) that fails or is skipped. Calls `sink` for all but the
 // skipped ones, in order, from one thread at a time. While it runs, no new input is started.
 BatchCounts predict_all(const ChosenModel& chosen, std::span<const std::string> paths, Keep keep,
-                        Listener& listener, const PredictionSink& sink);
+                        Listener& listener, const PredictionSink& sink,
+                        const Subjects* subjects = nullptr);
 
 }  // namespace sbcformer::tasks

@@ -20,6 +20,10 @@ std::string describe(const ChosenModel& chosen) {
                      model.profile().empty() ? "" : ", tuned");
 }
 
+std::string json_text(const Json& value) {
+  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
 Json settings_report(const ChosenModel& chosen) {
   const Model& model = *chosen.model;
   return {{"variant", model.variant_name()},

@@ -38,6 +38,9 @@ struct ChosenModel {
 // Such as "plants-xs (SBCFormer-XS, 17 classes) on avx2, fp32, 4 threads".
 std::string describe(const ChosenModel& chosen);
 
+// On one line, in ASCII. What is not UTF-8 becomes the replacement character.
+std::string json_text(const Json& value);
+
 // The keys that every report has: what ran, where and how.
 Json settings_report(const ChosenModel& chosen);
 

@@ -12,6 +12,8 @@
 
 #include "apps/tasks/escape.h"
 #include "apps/tasks/inputs.h"
+#include "apps/tasks/label_folders.h"
+#include "apps/tasks/subjects.h"
 #include "runtime/base/error.h"
 #include "runtime/checkpoint/imagenet_classes.h"
 
@@ -26,13 +28,6 @@ std::string mapped(const std::string& name, utf8proc_uint8_t* (*map)(const utf8p
   const std::unique_ptr<void, decltype(&std::free)> text(
       map(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), &std::free);
   return text ? static_cast<const char*>(text.get()) : name;
-}
-
-// Without case, and without what people put between words.
-std::string loosely(const std::string& name) {
-  std::string text = mapped(name, utf8proc_NFKC_Casefold);
-  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
-  return text;
 }
 
 std::optional<std::size_t> number_in(const std::string& name) {
@@ -137,14 +132,29 @@ std::vector<Entry> checked_entries(const fs::path& root) try {
   throw Error("{}: cannot read the folder: {}", root.string(), error.code().message());
 }
 
+// Why it has none, or empty.
+std::string lack_of_photos(const std::string& folder) {
+  Inputs inputs({&folder, 1});
+  Input first{.skipped = true};
+  while (first.skipped) first = inputs.next().value_or(Input{});
+  return first.path == folder ? first.error : "";
+}
+
 }  // namespace
 
 std::string composed(const std::string& name) {
   return mapped(name, utf8proc_NFC);
 }
 
+std::string loosely(const std::string& name) {
+  std::string text = mapped(name, utf8proc_NFKC_Casefold);
+  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
+  return text;
+}
+
 Subfolders::Subfolders(fs::path folder, Listener& listener) : root(std::move(folder)) {
   for (Entry& entry : checked_entries(root)) {
+    if (std::error_code absent; fs::exists(root / entry.name / kFramesMark, absent)) continue;
     if (entry.skipped.empty()) {
       names.push_back(std::move(entry.name));
       continue;
@@ -155,15 +165,39 @@ Subfolders::Subfolders(fs::path folder, Listener& listener) : root(std::move(fol
   if (names.empty()) throw Error("{}: there must be one subfolder a class", root.string());
 }
 
+std::optional<std::string> Subfolders::take_unknown() {
+  const auto found = std::ranges::find(names, kUnknownLabel, loosely);
+  if (found == names.end()) return std::nullopt;
+  std::string path = (root / *found).string();
+  names.erase(found);
+  return path;
+}
+
+void Subfolders::keep_classes_to_learn(Listener& listener) {
+  std::error_code absent;
+  const bool is_ours = fs::exists(root / Subjects::kFile, absent) ||
+                       fs::exists(root / kFramesFolder / kFramesMark, absent);
+  if (const auto unknown = is_ours || names.size() > 2 ? take_unknown() : std::nullopt)
+    listener.say(*unknown + ": left out, as the photos of no class; rename it to make it one");
+  // Moving the mistakes leaves such folders behind.
+  if (is_ours) {
+    std::erase_if(names, [&](const std::string& name) {
+      const std::string lack = lack_of_photos((root / name).string());
+      if (!lack.empty())
+        listener.say(fmt::format("{}: left out: {}", (root / name).string(), lack));
+      return !lack.empty();
+    });
+  }
+  if (names.empty()) throw Error("{}: there must be one subfolder a class", root.string());
+}
+
 std::vector<std::string> Subfolders::as_labels() const {
   std::vector<std::string> labels;
   for (std::set<std::string> seen; const std::string& name : names) {
     const std::string folder = (root / name).string();
     if (!is_utf8(name)) throw Error("{}: a class's name must be UTF-8; rename the folder", folder);
-    Inputs inputs({&folder, 1});
-    Input first{.skipped = true};
-    while (first.skipped) first = inputs.next().value_or(Input{});
-    if (first.path == folder) throw Error("{}: {}; each class needs photos", folder, first.error);
+    if (const std::string lack = lack_of_photos(folder); !lack.empty())
+      throw Error("{}: {}; each class needs photos", folder, lack);
     if (seen.insert(composed(name)).second) labels.push_back(composed(name));
   }
   return labels;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,12 +14,19 @@ namespace sbcformer::tasks {
 
 // Unicode's NFC, since a Mac stores an accent apart from its letter. What is not UTF-8 stays as is.
 std::string composed(const std::string& name);
+// Without case, and without what people put between words.
+std::string loosely(const std::string& name);
 
 // The subfolders of a folder that has one for each class.
 struct Subfolders {
   // Names the videos that lie beside them. Throws Error if there are none, if a photo lies beside
   // them, or if one is a link that leads nowhere.
   Subfolders(std::filesystem::path folder, Listener& listener);
+
+  // Gives the path of the one named "unknown", which is then no longer among them.
+  std::optional<std::string> take_unknown();
+  // Leaves that one out, unless it is one of two, and the empty ones of `sort` and `watch`.
+  void keep_classes_to_learn(Listener& listener);
 
   // The classes that they would be in a new model: their distinct names, composed. Throws Error for
   // a name that is not UTF-8, and for a subfolder without images.

@@ -27,7 +27,8 @@ Converted convert_model(const std::filesystem::path& checkpoint,
   }
   if (!labels_file.empty()) made.labels = read_labels(labels_file, made.labels.size());
   const bool named = made.has_own_labels || made.labels.size() == kImagenetClasses;
-  ModelWriter writer(file, *tensors, named ? made.labels : std::vector<std::string>());
+  ModelWriter writer(file, *tensors, named ? made.labels : std::vector<std::string>(),
+                     tensors->taught());
   writer.write_backbone();
   writer.commit_with_own_head();
   return made;

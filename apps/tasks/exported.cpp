@@ -7,6 +7,8 @@
 #include "apps/tasks/fit/fit_head.h"
 #include "apps/tasks/fit/scenes.h"
 #include "apps/tasks/inputs.h"
+#include "apps/tasks/sort/sort_folder.h"
+#include "apps/tasks/watch/watch.h"
 #include "runtime/cpu/cores.h"
 
 namespace sbcformer::tasks::exported {
@@ -15,10 +17,6 @@ namespace {
 ChosenModel chosen_by(const Settings& settings) {
   const std::shared_ptr<const Model> borrowed(std::shared_ptr<void>(), settings.model);
   return {borrowed, settings.file, settings.profile, settings.threads, settings.renamed};
-}
-
-std::string text_of(const Json& report) {
-  return report.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
 }  // namespace
@@ -34,6 +32,7 @@ std::vector<Answer> classify(const Settings& settings, const std::string& path, 
   const auto keep = [&](const Prediction& prediction) {
     Answer& answer = answers.emplace_back(Answer{prediction.path, prediction.error});
     if (answer.error.empty()) answer.top = top_classes(prediction.logits, top);
+    answer.unknown = prediction.unknown;
   };
   predict_all(chosen_by(settings), {&path, 1}, Keep::kLogitsOnly, listener, keep);
   return answers;
@@ -41,7 +40,7 @@ std::vector<Answer> classify(const Settings& settings, const std::string& path, 
 
 std::string fit(const Settings& settings, const std::filesystem::path& folder,
                 const std::filesystem::path& output, Listener& listener) {
-  return text_of(fit_head(chosen_by(settings), folder, output, listener));
+  return json_text(fit_head(chosen_by(settings), folder, output, listener));
 }
 
 std::string evaluate(const Settings& settings, const std::filesystem::path& folder,
@@ -50,7 +49,34 @@ std::string evaluate(const Settings& settings, const std::filesystem::path& fold
   Evaluation evaluation(chosen, folder, page, listener);
   const Json report = evaluation.measure();
   evaluation.write_page(report);
-  return text_of(report);
+  return json_text(report);
+}
+
+std::vector<Row> sort(const Settings& settings, const SortOptions& options, Listener& listener) {
+  std::vector<Row> rows;
+  sort_folder(chosen_by(settings), options, listener, [&](const Json& row) {
+    const Json& destination = row["destination"];
+    rows.push_back({json_text(row), row["input"].get<std::string>(),
+                    destination.is_null() ? "" : destination.get<std::string>()});
+  });
+  return rows;
+}
+
+Watching::Watching(const Settings& settings, const WatchOptions& options, Listener& listener)
+    : watch_(std::make_unique<Watch>(chosen_by(settings), options, listener)) {}
+
+Watching::~Watching() = default;
+
+std::optional<std::vector<std::string>> Watching::step(bool stop, Listener& listener) {
+  if (stop) watch_->stop();
+  if (watch_->is_over()) {
+    if (const std::string& failure = watch_->outcome().failure; !failure.empty())
+      throw Error("{}", failure);
+    return std::nullopt;
+  }
+  std::vector<std::string> events;
+  for (const Json& event : watch_->step(listener)) events.push_back(json_text(event));
+  return events;
 }
 
 std::vector<FoundPhoto> find_photos(const std::string& folder, bool by_class, Listener& listener) {
@@ -58,7 +84,8 @@ std::vector<FoundPhoto> find_photos(const std::string& folder, bool by_class, Li
   std::vector<std::string> labels;
   std::optional<ClassFolders> classes;
   if (by_class) {
-    const Subfolders subfolders(folder, listener);
+    Subfolders subfolders(folder, listener);
+    subfolders.keep_classes_to_learn(listener);
     labels = subfolders.as_labels();
     paths = classes.emplace(subfolders, labels, /*named=*/true).paths();
   }

@@ -5,7 +5,13 @@
 #include "apps/tasks/convert_model.h"
 #include "apps/tasks/labels_file.h"
 #include "apps/tasks/listener.h"
+#include "apps/tasks/sort/options.h"
+#include "apps/tasks/watch/options.h"
 #include "runtime/include/sbcformer/sbcformer.hpp"
+
+namespace sbcformer::tasks {
+class Watch;
+}
 
 namespace sbcformer::tasks::exported {
 
@@ -25,6 +31,7 @@ struct Answer {
   std::string path;
   std::string error;
   std::vector<Guess> top;
+  bool unknown = false;
 };
 
 std::vector<Answer> classify(const Settings& settings, const std::string& path, std::size_t top,
@@ -35,6 +42,27 @@ std::string fit(const Settings& settings, const std::filesystem::path& folder,
                 const std::filesystem::path& output, Listener& listener);
 std::string evaluate(const Settings& settings, const std::filesystem::path& folder,
                      const std::filesystem::path& page, Listener& listener);
+
+// With its names exactly, which JSON may not hold.
+struct Row {
+  std::string json;
+  std::string input;
+  std::string destination;
+};
+
+std::vector<Row> sort(const Settings& settings, const SortOptions& options, Listener& listener);
+
+class Watching {
+ public:
+  Watching(const Settings& settings, const WatchOptions& options, Listener& listener);
+  ~Watching();
+
+  // As Watch::step, with the events as JSON. None once it is over; then it throws if it failed.
+  std::optional<std::vector<std::string>> step(bool stop, Listener& listener);
+
+ private:
+  std::unique_ptr<Watch> watch_;
+};
 
 struct FoundPhoto {
   std::string path;

@@ -69,7 +69,7 @@ std::optional<std::string_view> judge(const fs::directory_entry& entry) {
   if (is_hidden(entry.path().filename())) return std::nullopt;
   if (is_among(extension, kImageExtensions) || entry.is_directory(ignored)) return "";
   if (is_among(extension, kOtherExtensions)) return std::nullopt;
-  if (is_among(extension, kVideoExtensions)) return kVideo;
+  if (is_named_video(entry.path())) return kVideo;
   if (entry.is_regular_file(ignored)) {
     const std::optional<std::string_view> found = judge_by_content(entry.path());
     return !found && is_among(extension, kRawExtensions) ? kRaw : found;
@@ -83,11 +83,19 @@ bool is_hidden(const fs::path& name) {
   return name.native().starts_with('.') || is_among(name, kSystemFolders);
 }
 
+bool is_named_video(const fs::path& name) {
+  return is_among(name.extension(), kVideoExtensions);
+}
+
+bool is_named_motion_jpeg(const fs::path& name) {
+  return is_among(name.extension(), std::array{".mjpeg", ".mjpg"});
+}
+
 std::vector<Entry> entries_of(const fs::path& folder) {
   std::vector<Entry> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (std::optional<std::string_view> skipped = judge(entry)) {
-      entries.push_back({entry.path().filename().string(), *skipped});
+      entries.push_back({entry.path().filename().string(), *skipped, *skipped == kVideo});
     }
   }
   std::ranges::sort(entries, {}, &Entry::name);

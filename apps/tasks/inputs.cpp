@@ -53,6 +53,7 @@ std::optional<Input> Inputs::next_in_open_folders() {
     }
     const Entry& entry = folder.entries[folder.taken++];
     const std::string path = (fs::path(folder.path) / entry.name).string();
+    if (entry.is_video && with_videos_) return Input{.path = path, .is_video = true};
     if (!entry.skipped.empty()) return Input{path, std::string(entry.skipped), true};
     if (auto input = visit(path)) return input;
   }
@@ -110,8 +111,8 @@ std::optional<Input> Inputs::visit(const std::string& path) {
   return std::nullopt;
 }
 
-std::size_t count_inputs(std::span<const std::string> paths, std::size_t limit) {
-  Inputs inputs(paths);
+std::size_t count_inputs(std::span<const std::string> paths, std::size_t limit, bool with_videos) {
+  Inputs inputs(paths, with_videos);
   std::size_t count = 0;
   for (std::optional<Input> input; count < limit && (input = inputs.next());) {
     if (!input->skipped) ++count;

@@ -24,13 +24,15 @@ struct Input {
   std::string path;
   std::string error;     // Why it gives no image; empty for a file to try.
   bool skipped = false;  // Whether that is only worth a message, as for a video in a folder.
+  bool is_video = false;
 };
 
 // A named file is always an input. Folders are walked depth first in byte order. A link is followed
 // unless its folder is walked anyway, so each folder comes once, under its own name if it has one.
 class Inputs {
  public:
-  explicit Inputs(std::span<const std::string> paths) : paths_(paths) {}
+  explicit Inputs(std::span<const std::string> paths, bool with_videos = false)
+      : paths_(paths), with_videos_(with_videos) {}
 
   std::optional<Input> next();
 
@@ -48,6 +50,7 @@ class Inputs {
   [[nodiscard]] bool is_under_a_named_folder(const std::filesystem::path& link);
 
   std::span<const std::string> paths_;
+  bool with_videos_;
   std::size_t taken_ = 0;
   std::vector<OpenFolder> open_folders_;
   std::optional<std::set<FileId>> named_;  // Found at the first link.
@@ -59,6 +62,7 @@ class Inputs {
 bool holds(const std::filesystem::path& outer, std::filesystem::path inner);
 
 // Without those that are skipped. Stops counting at `limit`.
-std::size_t count_inputs(std::span<const std::string> paths, std::size_t limit);
+std::size_t count_inputs(std::span<const std::string> paths, std::size_t limit,
+                         bool with_videos = false);
 
 }  // namespace sbcformer::tasks

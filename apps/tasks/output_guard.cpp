@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "apps/tasks/eval/report.h"
+#include "apps/tasks/html.h"
 #include "runtime/base/error.h"
 #include "runtime/base/read_only_file.h"
 #include "runtime/checkpoint/safetensors.h"
@@ -24,8 +24,9 @@ bool may_replace(const fs::path& output, OutputKind kind) try {
   constexpr std::uint64_t kStartBytes = 4096;
   const ReadOnlyFile file(output);
   const std::string start = file.read(0, std::min(file.size(), kStartBytes));
-  return start.empty() ||
-         (kind == OutputKind::kModel ? is_model(file, start) : is_report_page(start));
+  if (start.empty()) return true;
+  if (kind == OutputKind::kModel) return is_model(file, start);
+  return is_page(start, kind == OutputKind::kReport ? kEvaluationTitle : kSortingTitle);
 } catch (const Error&) {
   return false;
 }
@@ -43,7 +44,9 @@ void check_output(const fs::path& output, OutputKind kind, std::initializer_list
   if (may_replace(output, kind)) return;
   throw Error("{}: this file is not {}, so it is left as it is; give the output another name",
               output.string(),
-              kind == OutputKind::kModel ? "an SBCFormer in safetensors" : "a report of eval");
+              kind == OutputKind::kModel    ? "an SBCFormer in safetensors"
+              : kind == OutputKind::kReport ? "a report of eval"
+                                            : "a report of sort");
 }
 
 }  // namespace sbcformer::tasks

@@ -6,7 +6,7 @@
 
 namespace sbcformer::tasks {
 
-enum class OutputKind { kModel, kReport };
+enum class OutputKind { kModel, kReport, kGallery };
 
 // Throws Error unless `output` is absent, empty, or an earlier one of its kind that is no input.
 void check_output(const std::filesystem::path& output, OutputKind kind,

@@ -16,14 +16,15 @@ constexpr std::size_t kHeadTensors = 2;
 
 // Every target needs the same tensors.
 ModelWriter::ModelWriter(AtomicFile& file, const TensorSource& tensors,
-                         std::span<const std::string> labels)
+                         std::span<const std::string> labels, std::string_view taught)
     : file_(file),
       tensors_(tensors),
       table_(tensor_table(
           describe_network(variant_of(tensors),
                            labels.empty() ? classes_of(tensors) : static_cast<int>(labels.size()),
                            *usable_target("auto").table))),
-      header_(safetensors_header(table_, labels)) {
+      labels_(labels.begin(), labels.end()),
+      header_(safetensors_header(table_, labels, taught)) {
   std::uint64_t bytes = header_.size();
   for (const TensorSpec& spec : table_) bytes += elements_of(spec.shape) * sizeof(float);
   file_.reserve(bytes);
@@ -40,11 +41,13 @@ void ModelWriter::commit_with_own_head() {
   file_.commit();
 }
 
-void ModelWriter::commit_with_head(std::span<const float> weight, std::span<const float> bias) {
+void ModelWriter::commit_with_head(std::span<const float> weight, std::span<const float> bias,
+                                   std::string_view taught) {
   for (const std::span values : {weight, bias}) {
     if (!all_finite(values)) throw Error("the new head holds a value that is not finite");
     write_values(file_, values);
   }
+  file_.rewrite_start(safetensors_header(table_, labels_, taught));
   file_.commit();
 }
 

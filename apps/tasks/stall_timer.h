@@ -39,11 +39,11 @@ class StallTimer {
 
   [[nodiscard]] bool has_run_out() const { return chosen_ != 0 && silence_ >= limit(); }
 
-  [[nodiscard]] std::string explanation() const {
+  [[nodiscard]] std::string explanation(std::string_view source) const {
     return fmt::format(
-        "timed out: standard input has sent no frame for {:.4g} s; --timeout SECONDS sets the "
+        "timed out: {} has sent no frame for {:.4g} s; --timeout SECONDS sets the "
         "limit, and 0 waits for ever",
-        Seconds(limit()).count());
+        source, Seconds(limit()).count());
   }
 
  private:

@@ -21,7 +21,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
 
 constexpr std::size_t kReadBytes = 1 << 16;  // What a pipe holds.
 // A camera that has gone should not be noticed only at the next turn of a slow --fps.
@@ -64,7 +63,7 @@ class Stream {
       if (events.work_done) finish_work();
       if (events.input) read_input();
       if (wants_input && !ended_ && stall_.has_run_out()) {
-        counts_.stall = stall_.explanation();
+        counts_.stall = stall_.explanation("standard input");
         end_input();
       }
       if (ended_ && live_ && delay() > kLongestLastWait) waiting_.clear();
@@ -178,6 +177,7 @@ StreamCounts predict_frames(Context& context, const Pacing& pacing,
       if (frame.damage.empty()) {
         const std::span logits = context.run_encoded(frame.bytes);
         prediction.logits.assign(logits.begin(), logits.end());
+        prediction.unknown = context.unknown();
       }
     } catch (const Exception& error) {
       prediction.error = error.what();

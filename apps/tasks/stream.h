@@ -8,16 +8,9 @@
 #include <vector>
 
 #include "apps/tasks/batch.h"
+#include "apps/tasks/frame.h"
 
 namespace sbcformer::tasks {
-
-struct Frame {
-  std::uint64_t index = 0;                     // Among all that arrived.
-  std::chrono::system_clock::time_point time;  // When its last byte was read.
-  double seconds = 0;                          // Since the first frame, on a steady clock.
-  std::vector<std::uint8_t> bytes;
-  std::string damage;  // If this is set, there are no bytes.
-};
 
 struct StreamCounts {
   std::uint64_t classified = 0;

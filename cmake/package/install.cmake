@@ -10,6 +10,7 @@ install(DIRECTORY runtime/include/sbcformer TYPE INCLUDE)
 # The library looks for the starter here, whatever CMAKE_INSTALL_DATADIR says.
 install(FILES ${SBCFORMER_MODELS} DESTINATION share/sbcformer)
 install(FILES "${SBCFORMER_NOTICES}" TYPE DOC RENAME copyright)
+install(FILES cmake/package/sbcformer-watch@.service DESTINATION lib/systemd/system)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/sbcformer")
 install(EXPORT sbcformer FILE sbcformer-targets.cmake NAMESPACE sbcformer::

@@ -162,6 +162,10 @@ sbcformer_status sbcformer_result_top(const sbcformer_context* context, sbcforme
   });
 }
 
+sbcformer_status sbcformer_result_unknown(sbcformer_context* context, int* unknown) {
+  return guarded({context, unknown}, [&] { *unknown = context->context.unknown() ? 1 : 0; });
+}
+
 sbcformer_status sbcformer_result_logits(const sbcformer_context* context, const float** values,
                                          size_t* count) {
   return guarded({context, values, count},

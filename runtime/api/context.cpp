@@ -3,6 +3,7 @@
 
 #include "runtime/api/internals.h"
 #include "runtime/api/model_state.h"
+#include "runtime/api/taught.h"
 #include "runtime/base/error.h"
 #include "runtime/base/finite.h"
 #include "runtime/base/forks.h"
@@ -29,6 +30,12 @@ std::array<Tap, kStages> stage_taps(const Program& program) {
         std::ranges::find(program.layers, block, &Layer::block) - program.layers.begin();
   }
   return taps;
+}
+
+// Halfway from a blind guess to certainty. Many classes include kin, which share the probability.
+double least_probability(std::size_t classes) {
+  constexpr std::size_t kMany = 100;
+  return classes >= kMany ? 0.2 : (1 + 1 / static_cast<double>(classes)) / 2;
 }
 
 }  // namespace
@@ -132,6 +139,10 @@ std::vector<Guess> Context::top(std::size_t count) const {
   return top_classes(logits(), count);
 }
 
+bool Context::unknown() {
+  return Internals::familiarity(*this) < 1;
+}
+
 std::span<const float> Context::embedding() {
   state_->require_results();
   return state_->executor().embedding();
@@ -152,6 +163,14 @@ void Context::keep_stage_maps(bool keep) noexcept {
 
 int Context::threads() const noexcept {
   return state_->threads;
+}
+
+double Internals::familiarity(Context& context) {
+  if (const Model& model = *context.state_->model; knows_looks(model)) {
+    return taught(model)->nearness(context.embedding()) / taught(model)->threshold;
+  }
+  const std::size_t classes = context.logits().size();
+  return classes == 1 ? 1 : context.top(1)[0].probability / least_probability(classes);
 }
 
 void Internals::forget_results(Context& context) noexcept {

@@ -12,6 +12,8 @@ namespace sbcformer {
 
 inline constexpr int kMaxThreads = 256;
 
+struct Taught;
+
 struct LayerTime {
   std::string name;
   std::int64_t multiply_adds = 0;
@@ -30,9 +32,15 @@ struct Internals {
   static bool has_own_labels(const Model& model);
   // One line that says which of a file's several networks this is, or empty.
   static const std::string& remark(const Model& model);
+  // Null unless `fit` made the model.
+  static const Taught* taught(const Model& model);
+  // Whether it tells the unknown by the looks of its classes, rather than by probability.
+  static bool knows_looks(const Model& model);
   static std::int64_t multiply_adds(const Model& model);
   static std::size_t packed_bytes(const Model& model);
 
+  // Of the last run. Below one, the image is unknown.
+  static double familiarity(Context& context);
   static void forget_results(Context& context) noexcept;
   static std::vector<LayerTime> time_layers(Context& context, std::span<const float> tensor);
   static void observe_blocks(Context& context, std::span<const float> tensor,

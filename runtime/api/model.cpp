@@ -2,6 +2,7 @@
 
 #include "runtime/api/internals.h"
 #include "runtime/api/model_state.h"
+#include "runtime/api/taught.h"
 #include "runtime/base/error.h"
 #include "runtime/checkpoint/formula.h"
 #include "runtime/checkpoint/imagenet_classes.h"
@@ -57,6 +58,9 @@ Model::State::State(const TensorSource& tensors, std::string_view target_name,
   } else if (std::ssize(labels) != classes) {
     throw Error("it has {} labels for {} classes", labels.size(), classes);
   }
+  if (!tensors.taught().empty()) {
+    taught = std::make_unique<Taught>(Taught::from_text(tensors.taught(), variant.widths.back()));
+  }
   backend = target.make_backend(program, tensors);
 }
 
@@ -90,6 +94,14 @@ bool Internals::has_own_labels(const Model& model) {
 
 const std::string& Internals::remark(const Model& model) {
   return model.state_->remark;
+}
+
+const Taught* Internals::taught(const Model& model) {
+  return model.state_->taught.get();
+}
+
+bool Internals::knows_looks(const Model& model) {
+  return model.state_->taught && model.state_->taught->threshold > 0;
 }
 
 std::string_view Model::variant_name() const {

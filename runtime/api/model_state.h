@@ -17,6 +17,7 @@ struct Model::State {
   std::vector<std::string> labels;
   bool has_own_labels;
   std::string remark;
+  std::unique_ptr<const Taught> taught;
   Precision precision;
   Target target;
   SavedTuning saved;

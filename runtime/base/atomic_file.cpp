@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <cstdio>
 #include <random>
 
 #include "runtime/base/error.h"
@@ -67,20 +69,52 @@ void AtomicFile::write(std::string_view bytes) {
   }
 }
 
+void AtomicFile::rewrite_start(std::string_view bytes) {
+  const off_t end = lseek(descriptor_, 0, SEEK_CUR);
+  check(end >= 0 && lseek(descriptor_, 0, SEEK_SET) == 0);
+  write(bytes);
+  check(lseek(descriptor_, end, SEEK_SET) == end);
+}
+
+void AtomicFile::set_modified(const timespec& time) {
+  write({});
+  const std::array times{time, time};
+  futimens(descriptor_, times.data());  // A mount that belongs to another user refuses.
+}
+
 void AtomicFile::flush() {
   write({});
   check(fsync(descriptor_) == 0);
 }
 
-void AtomicFile::commit() {
+void AtomicFile::name_draft() {
   flush();
   if (draft_is_unnamed_) {
     const std::string link = fmt::format("{}/{}", kDescriptors, descriptor_);
     check(linkat(AT_FDCWD, link.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) == 0);
   }
+}
+
+void AtomicFile::commit() {
+  name_draft();
   check(rename(draft_.c_str(), file_.c_str()) == 0);
-  // The new name survives a power cut only once its folder is on the disk. Some folders cannot be
-  // read, and some file systems cannot sync one.
+  sync_folder();
+}
+
+bool AtomicFile::commit_as_new() {
+  name_draft();
+  // FAT has no links, and NFS no such renaming. Some FUSE file systems have neither.
+  bool done = renameat2(AT_FDCWD, draft_.c_str(), AT_FDCWD, file_.c_str(), RENAME_NOREPLACE) == 0;
+  if (!done && errno != EEXIST) done = link(draft_.c_str(), file_.c_str()) == 0;
+  if (!done && (errno == EEXIST || access(file_.c_str(), F_OK) == 0)) return false;
+  check(done || rename(draft_.c_str(), file_.c_str()) == 0);
+  sync_folder();
+  return true;
+}
+
+// The new name survives a power cut only once its folder is on the disk. Some folders cannot be
+// read, and some file systems cannot sync one.
+void AtomicFile::sync_folder() const {
   const int folder = open(file_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
   const bool synced = fsync(folder) == 0 || errno == EINVAL;

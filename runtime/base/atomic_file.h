@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <filesystem>
 #include <string_view>
 
@@ -22,12 +23,20 @@ class AtomicFile {
   // Fails now if the disk lacks room. Call it first, with the size of the whole file.
   void reserve(std::uint64_t bytes);
   void write(std::string_view bytes);
+  // Writes over the first bytes so far.
+  void rewrite_start(std::string_view bytes);
   // Waits until all so far is on the disk, which leaves commit() less to wait for.
   void flush();
   void commit();
+  // Unlike commit(), it replaces nothing: false means that the name is taken.
+  [[nodiscard]] bool commit_as_new();
+  // Call it after the last write.
+  void set_modified(const timespec& time);
 
  private:
   bool open_draft(const std::filesystem::path& path, int flags);
+  void name_draft();
+  void sync_folder() const;
   void check(bool succeeded) const;
 
   std::filesystem::path file_;

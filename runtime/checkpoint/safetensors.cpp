@@ -151,6 +151,9 @@ ModelContents read_safetensors(const ReadOnlyFile& file) {
   for (const auto& [name, entry] : entries.get_ref<const json::object_t&>()) {
     if (name == "__metadata__") {
       contents.labels = parse_labels(entry);
+      if (const auto taught = entry.find(kTaughtKey); taught != entry.end()) {
+        contents.taught = taught->is_string() ? taught->get<std::string>() : taught->dump();
+      }
     } else {
       check_tensor_count(contents.tensors.size() + 1);
       contents.tensors.emplace(

@@ -12,6 +12,8 @@ inline constexpr const char* kFormatKey = "sbcformer_format";
 inline constexpr int kFormatVersion = 1;
 // Marks labels that are only the classes' numbers, so that they claim no order of folders.
 inline constexpr const char* kUnnamedKey = "unnamed_classes";
+// What `fit` has learnt of its classes' looks. A reader that ignores it gives the same logits.
+inline constexpr const char* kTaughtKey = "sbcformer_taught";
 
 bool is_safetensors(std::string_view start);
 

@@ -32,7 +32,8 @@ std::string encode_labels(std::span<const std::string> labels) {
   return text + "]";
 }
 
-std::string header_text(std::span<const TensorSpec> table, std::span<const std::string> labels) {
+std::string header_text(std::span<const TensorSpec> table, std::span<const std::string> labels,
+                        std::string_view taught) {
   json header;
   header["__metadata__"][kFormatKey] = std::to_string(kFormatVersion);
   std::vector<std::string> numbers;
@@ -42,6 +43,7 @@ std::string header_text(std::span<const TensorSpec> table, std::span<const std::
       numbers.push_back(std::to_string(numbers.size()));
   }
   header["__metadata__"]["labels"] = encode_labels(labels.empty() ? numbers : labels);
+  if (!taught.empty()) header["__metadata__"][kTaughtKey] = taught;
   std::uint64_t offset = 0;
   for (const TensorSpec& spec : table) {
     const std::uint64_t end = offset + elements_of(spec.shape) * sizeof(float);
@@ -60,8 +62,8 @@ std::string header_text(std::span<const TensorSpec> table, std::span<const std::
 }  // namespace
 
 std::string safetensors_header(std::span<const TensorSpec> table,
-                               std::span<const std::string> labels) {
-  const std::string header = header_text(table, labels);
+                               std::span<const std::string> labels, std::string_view taught) {
+  const std::string header = header_text(table, labels, taught);
   const std::uint64_t length = header.size();
   return std::string(bytes_of(std::span(&length, 1))) + header;
 }

@@ -122,6 +122,7 @@ class StoredTensors final : public TensorSource {
 
   [[nodiscard]] std::vector<std::string> labels() const override { return contents_.labels; }
   [[nodiscard]] std::string remark() const override { return contents_.remark; }
+  [[nodiscard]] std::string_view taught() const override { return contents_.taught; }
 
  private:
   void read_values(const StoredTensor& tensor, std::uint64_t first, std::span<float> values) const {

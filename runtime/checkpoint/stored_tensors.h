@@ -29,6 +29,7 @@ struct ModelContents {
   std::unordered_map<std::string, StoredTensor> tensors;
   std::vector<std::string> labels;
   std::string remark;
+  std::string taught;
 };
 
 // Zero for a type that cannot be read.

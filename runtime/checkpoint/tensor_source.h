@@ -42,6 +42,9 @@ class TensorSource {
 
   // Which network it took from a file that holds several, as a sentence; else empty.
   [[nodiscard]] virtual std::string remark() const { return {}; }
+
+  // What `fit` has stored of its classes' looks, unparsed; else empty.
+  [[nodiscard]] virtual std::string_view taught() const { return {}; }
 };
 
 }  // namespace sbcformer

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "runtime/gpu/shared_library.h"
+#include "runtime/base/shared_library.h"
 
 namespace sbcformer::cuda {
 

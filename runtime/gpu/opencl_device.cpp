@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/base/shared_library.h"
 #include "runtime/gpu/device.h"
-#include "runtime/gpu/shared_library.h"
 
 namespace sbcformer {
 namespace {

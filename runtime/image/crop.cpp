@@ -98,9 +98,18 @@ void crop_encoded(std::span<const std::uint8_t> encoded, Crop& crop) try {
   throw out_of_memory();
 }
 
-void crop_file(const std::filesystem::path& file, Crop& crop) try {
-  std::optional<MemoryLease> lease;
-  crop_encoded(read_image(file, lease), crop);
+ImageFile::ImageFile(const std::filesystem::path& file) try : bytes_(read_image(file, lease_)) {
+} catch (const std::bad_alloc&) {
+  throw out_of_memory();
+}
+
+void crop_file(const std::filesystem::path& file, Crop& crop) {
+  crop_encoded(ImageFile(file).bytes(), crop);
+}
+
+Picture picture_of(Bytes encoded, const std::function<View(Size)>& choose) try {
+  check_image_bytes(encoded.size());
+  return resize_view(*decoder_for(encoded)(encoded), choose);
 } catch (const std::bad_alloc&) {
   throw out_of_memory();
 }

@@ -4,15 +4,30 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "runtime/base/variant.h"
+#include "runtime/image/memory_budget.h"
 #include "runtime/image/pixel_view.h"
 
 namespace sbcformer {
 
 // RGB bytes, laid out as height, width, channel.
 using Crop = std::array<std::uint8_t, kInputSize>;
+
+// An image file's bytes. It throws as the functions below do.
+class ImageFile {
+ public:
+  explicit ImageFile(const std::filesystem::path& file);
+
+  [[nodiscard]] std::span<const std::uint8_t> bytes() const { return bytes_; }
+
+ private:
+  std::optional<MemoryLease> lease_;
+  std::vector<std::uint8_t> bytes_;
+};
 
 // Decode, turn upright, resize and crop. They throw Error, without the file's name in the message,
 // and threads may call them at the same time.

@@ -29,12 +29,20 @@ std::int64_t half_rounded_to_even(std::int64_t number) {
 }  // namespace
 
 CropAxis::CropAxis(int stored_length, int short_side, bool reversed)
-    : length_(stored_length), reversed_(reversed) {
+    : length_(stored_length), count_(kInputSide), reversed_(reversed) {
   const std::int64_t resized = std::int64_t{kResizedSide} * stored_length / short_side;
   scale_ = stored_length / static_cast<double>(resized);
   stretch_ = std::max(scale_, 1.0);
   offset_ = static_cast<double>(half_rounded_to_even(resized - kInputSide));
 }
+
+CropAxis::CropAxis(int stored_length, double first, double length, int count, bool reversed)
+    : length_(stored_length),
+      count_(count),
+      reversed_(reversed),
+      scale_(length / count),
+      stretch_(std::max(scale_, 1.0)),
+      offset_(first / scale_) {}
 
 Range CropAxis::source(Range outputs) const {
   return {stored_window(outputs.begin).begin, stored_window(outputs.end - 1).end};
@@ -60,7 +68,7 @@ Filter CropAxis::filter(Range outputs, Range held, int tap_multiple) const {
 }
 
 double CropAxis::upright_centre(int output) const {
-  return (offset_ + (reversed_ ? kInputSide - 1 - output : output) + 0.5) * scale_;
+  return (offset_ + (reversed_ ? count_ - 1 - output : output) + 0.5) * scale_;
 }
 
 Range CropAxis::upright_window(int output) const {

@@ -13,7 +13,12 @@ namespace sbcformer {
 // file. The caller reverses the result of a reversed axis.
 class CropAxis {
  public:
+  // The network's central crop.
   CropAxis(int stored_length, int short_side, bool reversed);
+  // `count` pixels from the part of the upright axis that begins at `first`.
+  CropAxis(int stored_length, double first, double length, int count, bool reversed);
+
+  [[nodiscard]] Range all_outputs() const { return {0, count_}; }
 
   // The stored pixels that these pixels of the crop depend on.
   [[nodiscard]] Range source(Range outputs) const;
@@ -29,6 +34,7 @@ class CropAxis {
   void write_weights(int output, std::int32_t* weights) const;
 
   int length_;
+  int count_;
   bool reversed_;
   double scale_;    // Stored pixels for each resized pixel.
   double stretch_;  // Shrinking widens the filter, which is the antialiasing.

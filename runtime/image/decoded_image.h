@@ -18,13 +18,15 @@ class DecodedImage final : public Decoder {
   // accounts for them.
   explicit DecodedImage(const Pixels& pixels, Orientation orientation = {},
                         std::shared_ptr<const void> owner = nullptr,
-                        std::unique_ptr<MemoryLease> lease = nullptr)
+                        std::unique_ptr<MemoryLease> lease = nullptr, Bytes exif = {})
       : pixels_(pixels),
         orientation_(orientation),
+        exif_(exif),
         lease_(std::move(lease)),
         owner_(std::move(owner)) {}
 
   [[nodiscard]] Size size() const override { return {pixels_.width, pixels_.height}; }
+  [[nodiscard]] Bytes exif() const override { return exif_; }
   [[nodiscard]] Orientation orientation() const override { return orientation_; }
 
   Range select(Range columns, int first_row) override {
@@ -66,6 +68,7 @@ class DecodedImage final : public Decoder {
 
   Pixels pixels_;
   Orientation orientation_;
+  Bytes exif_;
   std::unique_ptr<MemoryLease> lease_;
   std::shared_ptr<const void> owner_;
   Range columns_;

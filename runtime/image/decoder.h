@@ -18,7 +18,12 @@ class Decoder {
   virtual ~Decoder() = default;
 
   [[nodiscard]] virtual Size size() const = 0;
-  [[nodiscard]] virtual Orientation orientation() const = 0;
+  // Empty if there is none.
+  [[nodiscard]] virtual Bytes exif() const { return {}; }
+  [[nodiscard]] virtual Orientation orientation() const { return orientation_from_exif(exif()); }
+
+  // Shrinks size() by a factor of at most `most`, where that saves work, and returns the factor.
+  virtual int reduce(int /*most*/) { return 1; }
 
   // Returns the columns that each row will hold, which include those asked for.
   virtual Range select(Range columns, int first_row) = 0;

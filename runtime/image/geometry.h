@@ -21,6 +21,17 @@ inline std::uint64_t pixels_in(Size size) {
   return std::uint64_t{1} * size.width * size.height;
 }
 
+struct Box {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+
+  bool operator==(const Box&) const = default;
+  [[nodiscard]] int right() const { return x + width; }
+  [[nodiscard]] int bottom() const { return y + height; }
+};
+
 struct Range {
   int begin = 0;
   int end = 0;

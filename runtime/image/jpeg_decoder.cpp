@@ -1,6 +1,7 @@
 // JPEG through libjpeg-turbo with Pillow's settings, turning only the selected part into pixels.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <csetjmp>
 #include <cstdio>
 #include <memory>
@@ -215,15 +216,24 @@ class JpegDecoder final : public Decoder {
   }
 
   [[nodiscard]] Size size() const override {
-    return {static_cast<int>(jpeg_->image_width), static_cast<int>(jpeg_->image_height)};
+    const auto reduced = [&](JDIMENSION side) {
+      return static_cast<int>((side - 1) / jpeg_->scale_denom + 1);
+    };
+    return {reduced(jpeg_->image_width), reduced(jpeg_->image_height)};
   }
 
-  [[nodiscard]] Orientation orientation() const override {
+  [[nodiscard]] Bytes exif() const override {
     for (const auto* marker = jpeg_->marker_list; marker != nullptr; marker = marker->next) {
       const Bytes contents(marker->data, marker->data_length);
-      if (as_text(contents).starts_with(kExifPrefix)) return orientation_from_exif(contents);
+      if (as_text(contents).starts_with(kExifPrefix)) return contents;
     }
     return {};
+  }
+
+  // At an eighth, a block's mean is all that is needed of it.
+  int reduce(int most) override {
+    jpeg_.get()->scale_denom = std::bit_floor<unsigned>(std::clamp(most, 1, DCTSIZE));
+    return static_cast<int>(jpeg_->scale_denom);
   }
 
   Range select(Range columns, int first_row) override {

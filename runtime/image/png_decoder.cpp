@@ -165,7 +165,7 @@ class PngDecoder final : public Decoder {
   }
 
   [[nodiscard]] Size size() const override { return size_; }
-  [[nodiscard]] Orientation orientation() const override { return orientation_from_exif(exif_); }
+  [[nodiscard]] Bytes exif() const override { return exif_; }
 
   Range select(Range columns, int first_row) override {
     columns_ = columns;

@@ -21,9 +21,7 @@ void resample(std::string_view operation, const PixelRows& source, const Filter&
   call.add(filter.first.data(), {{0, outputs, 1}});
   call.add(filter.weights.data(), {{0, filter.taps, 1}, {0, outputs, filter.taps}});
   add_pixels(call, result);
-  KernelContext context;
-  call.run(context);
-  context.throw_if_failed();
+  call.run_alone();
 }
 
 }  // namespace

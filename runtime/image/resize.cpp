@@ -11,13 +11,12 @@
 namespace sbcformer {
 namespace {
 
-constexpr Range kWholeCrop{0, kInputSide};
 // Few enough that decoded rows are still in the cache when they are filtered.
 constexpr int kRowsPerBatch = 16;
 constexpr int kOutputsPerBand = 8;
-static_assert(kInputSide % kOutputsPerBand == 0);
 // What resample_down needs. It also covers the taps that resample_across adds to a narrow image.
 constexpr int kMinColumns = 16;
+static_assert(kLeastViewSide >= kMinColumns);
 
 class PixelBuffer {
  public:
@@ -33,6 +32,10 @@ class PixelBuffer {
   std::vector<std::uint8_t> bytes_;
 };
 
+Size turned(Size size, Orientation orientation) {
+  return orientation.transposed ? Size{size.height, size.width} : size;
+}
+
 struct Selection {
   CropAxis across;
   CropAxis down;
@@ -40,33 +43,38 @@ struct Selection {
   Range rows;
 };
 
-Selection select_source(Decoder& decoder, Orientation orientation) {
-  const Size size = decoder.size();
-  const int short_side = std::min(size.width, size.height);
-  const CropAxis across(size.width, short_side, orientation.reverse_columns);
-  const CropAxis down(size.height, short_side, orientation.reverse_rows);
-  const Range rows = down.source(kWholeCrop);
-  return {across, down, decoder.select(across.source(kWholeCrop), rows.begin), rows};
+Selection select_source(Decoder& decoder, const CropAxis& across, const CropAxis& down) {
+  const Range rows = down.source(down.all_outputs());
+  return {across, down, decoder.select(across.source(across.all_outputs()), rows.begin), rows};
+}
+
+Filter filter_across(const Selection& source) {
+  return source.across.filter(source.across.all_outputs(), source.columns, kTapMultiple);
 }
 
 void resize_across_then_down(Decoder& decoder, const Selection& source, const PixelRows& result) {
   const int height = source.rows.length();
-  const Filter across = source.across.filter(kWholeCrop, source.columns, kTapMultiple);
+  const Filter across = filter_across(source);
   PixelBuffer batch(source.columns.length(), kRowsPerBatch);
-  PixelBuffer narrowed(kInputSide, height);
+  PixelBuffer narrowed(result.width, height);
   for (int top = 0; top < height; top += kRowsPerBatch) {
     const Range rows{top, std::min(top + kRowsPerBatch, height)};
     const PixelRows decoded = batch.rows({0, rows.length()});
     decoder.read(decoded);
     resample_across(decoded, across, narrowed.rows(rows));
   }
-  resample_down(narrowed.rows({0, height}), source.down.filter(kWholeCrop, source.rows, 1), result);
+  resample_down(narrowed.rows({0, height}), source.down.filter({0, result.height}, source.rows, 1),
+                result);
+}
+
+Range band_at(int top, const CropAxis& down) {
+  return {top, std::min(top + kOutputsPerBand, down.all_outputs().end)};
 }
 
 int tallest_band(const CropAxis& down) {
   int tallest = 0;
-  for (int top = 0; top < kInputSide; top += kOutputsPerBand) {
-    tallest = std::max(tallest, down.source({top, top + kOutputsPerBand}).length());
+  for (int top = 0; top < down.all_outputs().end; top += kOutputsPerBand) {
+    tallest = std::max(tallest, down.source(band_at(top, down)).length());
   }
   return tallest;
 }
@@ -74,10 +82,10 @@ int tallest_band(const CropAxis& down) {
 // A band of decoded rows slides down the image, keeping those that the next outputs share.
 void resize_down_then_across(Decoder& decoder, const Selection& source, const PixelRows& result) {
   PixelBuffer band(source.columns.length(), tallest_band(source.down));
-  PixelBuffer shortened(source.columns.length(), kInputSide);
+  PixelBuffer shortened(source.columns.length(), result.height);
   Range held{source.rows.begin, source.rows.begin};
-  for (int top = 0; top < kInputSide; top += kOutputsPerBand) {
-    const Range outputs{top, top + kOutputsPerBand};
+  for (int top = 0; top < result.height; top += kOutputsPerBand) {
+    const Range outputs = band_at(top, source.down);
     const Range needed = source.down.source(outputs);
     const PixelRows rows = band.rows({0, needed.length()});
     const int shared = held.end - needed.begin;
@@ -86,33 +94,32 @@ void resize_down_then_across(Decoder& decoder, const Selection& source, const Pi
     held = needed;
     resample_down(rows, source.down.filter(outputs, held, 1), shortened.rows(outputs));
   }
-  resample_across(shortened.rows(kWholeCrop),
-                  source.across.filter(kWholeCrop, source.columns, kTapMultiple), result);
+  resample_across(shortened.rows({0, result.height}), filter_across(source), result);
 }
 
-void turn_upright(const PixelRows& stored, Orientation orientation, Crop& crop) {
-  constexpr int kLast = kInputSide - 1;
-  const std::uint8_t* corner = row_of(stored, orientation.reverse_rows ? kLast : 0) +
-                               (orientation.reverse_columns ? kLast * kPixelBytes : 0);
+template <std::size_t kBytesKept>
+void turn_upright(const PixelRows& stored, Orientation orientation, std::uint8_t* upright) {
+  const std::uint8_t* corner = row_of(stored, orientation.reverse_rows ? stored.height - 1 : 0) +
+                               (orientation.reverse_columns ? (stored.width - 1) * kPixelBytes : 0);
   std::ptrdiff_t step_right = orientation.reverse_columns ? -kPixelBytes : kPixelBytes;
   std::ptrdiff_t step_down = orientation.reverse_rows ? -stored.stride : stored.stride;
   if (orientation.transposed) std::swap(step_right, step_down);
 
-  std::uint8_t* upright = crop.data();
-  for (int y = 0; y < kInputSide; ++y) {
-    for (int x = 0; x < kInputSide; ++x, upright += 3) {
-      std::memcpy(upright, corner + y * step_down + x * step_right, 3);
+  const Size size = turned({stored.width, stored.height}, orientation);
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x, upright += kBytesKept) {
+      std::memcpy(upright, corner + y * step_down + x * step_right, kBytesKept);
     }
   }
 }
 
-}  // namespace
-
-void resize_and_crop(Decoder& decoder, Crop& crop) {
-  const Orientation orientation = decoder.orientation();
-  const Selection source = select_source(decoder, orientation);
-  PixelBuffer resized(kInputSide, kInputSide);
-  const PixelRows result = resized.rows(kWholeCrop);
+// The axes are the stored image's.
+template <std::size_t kBytesKept>
+void resize(Decoder& decoder, Orientation orientation, const CropAxis& across, const CropAxis& down,
+            std::uint8_t* upright) {
+  const Selection source = select_source(decoder, across, down);
+  PixelBuffer resized(across.all_outputs().end, down.all_outputs().end);
+  const PixelRows result = resized.rows(down.all_outputs());
   // Each pass rounds to bytes, so order matters: the upright picture's horizontal pass comes first.
   if (orientation.transposed) {
     resize_down_then_across(decoder, source, result);
@@ -120,7 +127,36 @@ void resize_and_crop(Decoder& decoder, Crop& crop) {
     resize_across_then_down(decoder, source, result);
   }
   decoder.finish();
-  turn_upright(result, orientation, crop);
+  turn_upright<kBytesKept>(result, orientation, upright);
+}
+
+}  // namespace
+
+void resize_and_crop(Decoder& decoder, Crop& crop) {
+  const Orientation orientation = decoder.orientation();
+  const auto [width, height] = decoder.size();
+  const int short_side = std::min(width, height);
+  resize<3>(decoder, orientation, CropAxis(width, short_side, orientation.reverse_columns),
+            CropAxis(height, short_side, orientation.reverse_rows), crop.data());
+}
+
+Picture resize_view(Decoder& decoder, const std::function<View(Size)>& choose) {
+  const Orientation orientation = decoder.orientation();
+  const Size whole = turned(decoder.size(), orientation);
+  const auto [box, size] = choose(whole);
+  const double factor = decoder.reduce(std::min(box.width / size.width, box.height / size.height));
+
+  const Size corner = turned({box.x, box.y}, orientation);
+  const Size extent = turned({box.width, box.height}, orientation);
+  const Size count = turned(size, orientation);
+  const auto axis = [&](int Size::* side, bool reversed) {
+    return CropAxis(decoder.size().*side, corner.*side / factor, extent.*side / factor, count.*side,
+                    reversed);
+  };
+  Picture picture{size, whole, std::vector<std::uint8_t>(pixels_in(size) * kPixelBytes)};
+  resize<kPixelBytes>(decoder, orientation, axis(&Size::width, orientation.reverse_columns),
+                      axis(&Size::height, orientation.reverse_rows), picture.bytes.data());
+  return picture;
 }
 
 }  // namespace sbcformer

@@ -25,12 +25,12 @@ Size checked_size(Bytes encoded) {
   return check_image_size(size.width, size.height);
 }
 
-Orientation orientation_of(const WebPDemuxer* chunks) {
+Bytes exif_of(const WebPDemuxer* chunks) {
   WebPChunkIterator exif;
   if (WebPDemuxGetChunk(chunks, "EXIF", 1, &exif) == 0) return {};
   const Bytes contents(exif.chunk.bytes, exif.chunk.size);
   WebPDemuxReleaseChunkIterator(&exif);
-  return orientation_from_exif(contents);
+  return contents;
 }
 
 }  // namespace
@@ -52,9 +52,10 @@ std::unique_ptr<Decoder> open_webp(Bytes encoded) {
   }
   const auto width = static_cast<int>(info.canvas_width);
   const auto height = static_cast<int>(info.canvas_height);
+  const Bytes exif = exif_of(WebPAnimDecoderGetDemuxer(frames.get()));
   return std::make_unique<DecodedImage>(
       Pixels{pixels, width, height, width * kPixelBytes, PixelFormat::kRgbx},
-      orientation_of(WebPAnimDecoderGetDemuxer(frames.get())), frames, std::move(lease));
+      orientation_from_exif(exif), frames, std::move(lease), exif);
 }
 
 }  // namespace sbcformer

@@ -1,6 +1,7 @@
 #include "runtime/kernels/kernel_call.h"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "runtime/base/error.h"
@@ -49,6 +50,17 @@ void KernelCall::run(KernelContext& context) noexcept {
   for (int index = 0; index < count_; ++index) arguments[1 + index] = &buffers_[index];
   context.scratch_used = 0;
   if (kernel_->run(arguments.data()) != 0) context.fail("a kernel failed");
+}
+
+void KernelCall::run_alone(std::size_t scratch_bytes) {
+  struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+  };
+  const std::size_t lines = scratch_bytes / sizeof(Line);
+  const auto scratch = lines > 0 ? std::make_unique_for_overwrite<Line[]>(lines) : nullptr;
+  KernelContext context{.scratch = std::as_writable_bytes(std::span(scratch.get(), lines))};
+  run(context);
+  context.throw_if_failed();
 }
 
 }  // namespace sbcformer

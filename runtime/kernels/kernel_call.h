@@ -47,6 +47,8 @@ class KernelCall {
 
   // A failure is recorded in `context`.
   void run(KernelContext& context) noexcept;
+  // For a call outside a plan. Throws Error.
+  void run_alone(std::size_t scratch_bytes = 0);
 
  private:
   static constexpr int kMaxBuffers = 7;

@@ -1,7 +1,7 @@
 // Decodes the part of an image file that its crop needs.
 // Sources: runtime/image/*_decoder.cpp runtime/image/crop_axis.cpp
 // Sources: runtime/image/format.cpp runtime/image/orientation.cpp runtime/image/sample_range.cpp
-// Sources: runtime/image/memory_budget.cpp runtime/base/cgroups.cpp
+// Sources: runtime/image/memory_budget.cpp runtime/base/cgroups.cpp runtime/image/capture_time.cpp
 // Packages: libjpeg libpng libwebpdemux libwebp libexif zlib
 #include <zlib.h>
 
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/base/variant.h"
+#include "runtime/image/capture_time.h"
 #include "runtime/image/crop_axis.h"
 #include "runtime/image/format.h"
 
@@ -30,8 +31,10 @@ void repair_png_checksums(std::vector<std::uint8_t>& file) {
 
 void decode(Bytes file) {
   const auto decoder = decoder_for(file)(file);
+  if (pixels_in(decoder->size()) > 1'000'000) return;  // Slow, and no different.
+  capture_time_from_exif(decoder->exif());
+  decoder->reduce(static_cast<int>(file.size() % 2 == 0 ? 1 : file.size() % 11));
   const auto [width, height] = decoder->size();
-  if (std::int64_t{width} * height > 1'000'000) return;  // Slow, and no different.
   const Orientation orientation = decoder->orientation();
   const auto needed = [short_side = std::min(width, height)](int length, bool reversed) {
     return CropAxis(length, short_side, reversed).source({0, kInputSide});

@@ -1,5 +1,5 @@
 // Reads a label file for three classes. What it accepts must be fit to store in a model.
-// Sources: apps/tasks/label*.cpp apps/tasks/escape.cpp
+// Sources: apps/tasks/label_layouts.cpp apps/tasks/labels_file.cpp apps/tasks/escape.cpp
 #include <nlohmann/json.hpp>
 
 #include "apps/tasks/labels_file.h"

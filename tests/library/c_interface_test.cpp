@@ -83,6 +83,9 @@ TEST_F(CInterface, NamesTheTopClassesAfterTheModelIsFreed) {
   EXPECT_EQ(guesses[2].label, nullptr);
   ASSERT_EQ(sbcformer_result_top(context_, guesses.data(), guesses.size(), &count), SBCFORMER_OK);
   EXPECT_EQ(count, 17);
+  int unknown = -1;
+  ASSERT_EQ(sbcformer_result_unknown(context_, &unknown), SBCFORMER_OK);
+  EXPECT_EQ(unknown, 0);
 }
 
 TEST_F(CInterface, ReturnsEachFailureWithItsCause) {
@@ -122,6 +125,7 @@ TEST_F(CInterface, RefusesNull) {
                   sbcformer_context_create(model_, 1, nullptr),
                   sbcformer_context_keep_stage_maps(nullptr, 1),
                   sbcformer_result_top(context_, nullptr, 1, &count),
+                  sbcformer_result_unknown(context_, nullptr),
                   sbcformer_result_logits(nullptr, &values, &count),
                   sbcformer_result_embedding(context_, &values, nullptr),
                   sbcformer_result_stage_map(context_, 0, &values, &side, nullptr),

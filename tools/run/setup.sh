@@ -78,12 +78,13 @@ unpack_debian() {
   echo "${*:2}" >"$folder/packages.txt"
 }
 
-# build_static_cpuinfo PRESET FOLDER: Debian packages only the shared library, and a program for a
-# board is one file.
-build_static_cpuinfo() {
-  local work=$2/cpuinfo
+# need_static PRESET FOLDER SOURCE_PACKAGE TARGET ARCHIVE CMAKE_OPTION...: Debian packages only the
+# shared library, and a program for a board is one file.
+need_static() {
+  [[ ! -f $2/$5 ]] || return 0
+  local work=$2/$3
   need_packages dpkg-dev
-  say "building cpuinfo for $1"
+  say "building $3 for $1"
   rm -rf "$work"
   mkdir -p "$work/lists/partial"
   source_packages >"$work/sources.list"
@@ -91,12 +92,11 @@ build_static_cpuinfo() {
     -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work"
     -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null)
   quietly "${apt[@]}" update
-  (cd "$work" && quietly "${apt[@]}" source cpuinfo)
-  quietly cmake -S "$work"/cpuinfo-*/ -B "$work/build" -G Ninja --toolchain "$root/cmake/$1.cmake" \
+  (cd "$work" && quietly "${apt[@]}" source "$3")
+  quietly cmake -S "$work/$3"-*/ -B "$work/build" -G Ninja --toolchain "$root/cmake/$1.cmake" \
     -DCMAKE_{BUILD_TYPE=Release,POSITION_INDEPENDENT_CODE=ON,POLICY_VERSION_MINIMUM=3.5} \
-    -DCPUINFO_{LIBRARY_TYPE=static,LOG_LEVEL=none,BUILD_{TOOLS,UNIT_TESTS,MOCK_TESTS,BENCHMARKS}=OFF} \
-    -DCMAKE_ARCHIVE_OUTPUT_DIRECTORY="$2"
-  quietly cmake --build "$work/build" --target cpuinfo
+    -DCMAKE_ARCHIVE_OUTPUT_DIRECTORY="$2" "${@:6}"
+  quietly cmake --build "$work/build" --target "$4"
   rm -r "$work"
 }
 
@@ -108,14 +108,18 @@ need_cross_tools() {
   unpack_debian "$sysroot" "$host_suite" "$1" download "${libraries[@]}" "${sysroot_extras[@]}" \
     libgmock-dev libgtest-dev
   rm -f "$sysroot/usr/lib/$2"/*.so # So that CMake finds the static libraries.
-  [[ -f $sysroot/usr/lib/$2/libcpuinfo.a ]] || build_static_cpuinfo "$3" "$sysroot/usr/lib/$2"
+  need_static "$3" "$sysroot/usr/lib/$2" cpuinfo cpuinfo libcpuinfo.a \
+    -DCPUINFO_{LIBRARY_TYPE=static,LOG_LEVEL=none,BUILD_{TOOLS,UNIT_TESTS,MOCK_TESTS,BENCHMARKS}=OFF}
+  need_static "$3" "$sysroot/usr/lib/$2" mosquitto libmosquitto_static libmosquitto_static.a \
+    -DWITH_{STATIC_LIBRARIES,PIC}=ON -DWITH_{TLS,SOCKS,CJSON,BROKER,CLIENTS,APPS,PLUGINS,LIB_CPP}=OFF \
+    -DDOCUMENTATION=OFF
 }
 
 need_test_tools() {
   need_x86 testing
   need_build_tools
-  need_packages ffmpeg libbenchmark-dev libgmock-dev libgtest-dev llvm-19 ocl-icd-opencl-dev \
-    pocl-opencl-icd python3-dev qemu-user
+  need_packages ffmpeg libbenchmark-dev libgmock-dev libgtest-dev llvm-19 mosquitto \
+    mosquitto-clients ocl-icd-opencl-dev pocl-opencl-icd python3-dev qemu-user
   need_python .venv test
 }
 

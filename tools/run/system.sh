@@ -8,7 +8,7 @@ host_suite=$(source /etc/os-release 2>/dev/null &&
   echo "${UBUNTU_CODENAME:-${DEBIAN_CODENAME:-${VERSION_CODENAME-}}}") || true
 
 libraries=(libcli11-dev libcpuinfo-dev libeigen3-dev libexif-dev libfmt-dev libminizip-dev
-  libpng-dev libstb-dev libutf8proc-dev libwebp-dev nlohmann-json3-dev zlib1g-dev)
+  libmosquitto-dev libpng-dev libstb-dev libutf8proc-dev libwebp-dev nlohmann-json3-dev zlib1g-dev)
 # A sysroot gets no dependencies. But fmt's CMake package insists that its shared library exists,
 # and pkg-config insists on a newer libwebp's libsharpyuv.
 # shellcheck disable=SC2034 # setup.sh reads sysroot_extras.

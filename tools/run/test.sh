@@ -16,7 +16,7 @@ emulate() {
 # The Cortex-A9 is the least that armhf supports: it has no fused multiply-add or integer division.
 test_on_arm() {
   local preset targets=(sbcformer sbcformer-crop image_tests network_tests)
-  local others='(Kernels|Golden|Int8).*_XS|Resample|Caches'
+  local others='(Kernels|Golden|Int8).*_XS|Resample|Motion|Caches'
   local pi4="$others|Kernels.*_B|Crop|Jpeg"
   local images='every_orientation or oddities or refusals'
   [[ $* != --full ]] || targets=(tests) pi4=. others=. images=''

@@ -9,7 +9,7 @@ from ._inputs import Normalized
 from ._jobs import convert
 from ._native import Error
 from ._native import version as _version
-from ._results import Features, Guess, Result
+from ._results import Features, Guess, Guesses, Result
 
-__all__ = ["Classifier", "Error", "Features", "Guess", "Normalized", "Result", "convert"]
+__all__ = ["Classifier", "Error", "Features", "Guess", "Guesses", "Normalized", "Result", "convert"]
 __version__: str = _version()

@@ -7,7 +7,7 @@ import os
 import threading
 import warnings
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, TypeVar, overload
@@ -17,10 +17,11 @@ from numpy.typing import NDArray
 
 from . import _inputs
 from ._inputs import Input, Inputs, Order
-from ._jobs import Name, as_warnings, named
-from ._native import Context, Error, Model, Precision, Tasks, default_model, read_labels
-from ._results import Features, Guess, Result
+from ._jobs import Name, as_warnings, named, within
+from ._native import Context, Error, Model, Precision, Tasks, Watching, default_model, read_labels
+from ._results import Features, Guess, Guesses, Result
 from ._threads import map_indices
+from ._watch import Area, events_of, texts_of
 
 _Answer = TypeVar("_Answer")
 
@@ -82,15 +83,15 @@ class Classifier:
         self.threads = context.threads()
 
     @overload
-    def classify(
-        self, image: Inputs, top: int = 5, *, order: Order = "rgb"
-    ) -> list[list[Guess]]: ...
+    def classify(self, image: Inputs, top: int = 5, *, order: Order = "rgb") -> list[Guesses]: ...
     @overload
-    def classify(self, image: Input, top: int = 5, *, order: Order = "rgb") -> list[Guess]: ...
+    def classify(self, image: Input, top: int = 5, *, order: Order = "rgb") -> Guesses: ...
     def classify(self, image: Input | Inputs, top: int = 5, *, order: Order = "rgb") -> object:
-        """The likeliest classes, at most `top`, likeliest first."""
+        """The likeliest classes, at most `top`, likeliest first. The list has `unknown` too."""
         count = self._checked_top(top)
-        return self._run(image, order, lambda context: self._guesses(context.top(count)))
+        return self._run(
+            image, order, lambda context: self._guesses(context.top(count), context.unknown())
+        )
 
     def logits(self, image: Input | Inputs, *, order: Order = "rgb") -> NDArray[np.float32]:
         """One for each of `labels`, and for a batch one such row for each image."""
@@ -112,10 +113,70 @@ class Classifier:
         """Each photo at any depth, as `sbcformer classify` does. A bad one gets an error."""
         with as_warnings() as messages:
             answers = self._tasks.classify(named(folder), self._checked_top(top), messages)
-            path, _, error = answers[0]
+            path, _, error, _ = answers[0]
             if error and path == os.fspath(folder):  # It is missing, or has no images.
                 raise Error(messages.pop())
-        return [Result(path, self._guesses(pairs), error or None) for path, pairs, error in answers]
+        return [
+            Result(path, self._guesses(pairs, unknown), error or None, None if error else unknown)
+            for path, pairs, error, unknown in answers
+        ]
+
+    def sort(
+        self,
+        folder: Name,
+        into: Name,
+        *,
+        link: bool = False,
+        threshold: float = 0,
+        report: Name | None = None,
+    ) -> list[dict[str, Any]]:
+        """Does what `sbcformer sort` does, and gives its rows."""
+        page = "" if report is None else named(report)
+        within("threshold", threshold, 0, 1)
+        with as_warnings() as messages:
+            rows = self._tasks.sort(named(folder), named(into), page, link, threshold, messages)
+        return [
+            json.loads(row) | {"input": path, "destination": destination or None}
+            for row, path, destination in rows
+        ]
+
+    def watch(
+        self,
+        source: Name,
+        *,
+        only: str | Iterable[str] = (),
+        threshold: float = 0,
+        zones: Iterable[Area] = (),
+        ignore: str | Iterable[str | Area] = (),
+        save: Name | None = None,
+        save_limit: float = 1000,
+        program: Name | None = None,
+        mqtt: str | None = None,
+        name: str = "camera",
+        fps: float = 10,
+        source_fps: float | None = None,
+        timeout: float | None = None,
+    ) -> Generator[dict[str, Any], None, None]:
+        """Yields the events of `sbcformer watch`. `only` is its --for, and `program` its --exec."""
+        with as_warnings() as messages:
+            watching = Watching(
+                self._tasks,
+                named(source),
+                within("fps", fps, 0.01, 1000),
+                0 if source_fps is None else within("source_fps", source_fps, 0.01, 1000),
+                None if timeout is None else within("timeout", timeout, 0, 1e6),
+                texts_of(only),
+                texts_of(zones),
+                texts_of(ignore),
+                within("threshold", threshold, 0, 1),
+                "" if save is None else named(save),
+                within("save_limit", save_limit, 0.01, 1e9),
+                "" if program is None else named(program),
+                mqtt or "",
+                name,
+                messages,
+            )
+        return events_of(watching)
 
     def evaluate(self, folder: Name, *, report: Name | None = None) -> dict[str, Any]:
         """What `sbcformer eval --format json` prints. `report` is an HTML page to write."""
@@ -158,8 +219,10 @@ class Classifier:
             raise ValueError(f"top must be at least 1, not {top}")
         return min(top, len(self.labels))
 
-    def _guesses(self, pairs: list[tuple[int, float]]) -> list[Guess]:
-        return [Guess(index, self.labels[index], probability) for index, probability in pairs]
+    def _guesses(self, pairs: list[tuple[int, float]], unknown: bool) -> Guesses:
+        guesses = Guesses(Guess(index, self.labels[index], share) for index, share in pairs)
+        guesses.unknown = unknown
+        return guesses
 
     def _vectors(
         self, image: Input | Inputs, order: Order, read: Callable[[Context], bytearray]

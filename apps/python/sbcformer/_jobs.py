@@ -18,6 +18,12 @@ def named(path: Name) -> Name:
     return path
 
 
+def within(name: str, value: float, least: float, most: float) -> float:
+    if not least <= value <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {value}")
+    return value
+
+
 @contextmanager
 def as_warnings() -> Iterator[list[str]]:
     """Collects what the command would print on standard error."""

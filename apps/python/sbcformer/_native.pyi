@@ -29,6 +29,7 @@ class Context:
     def run_pixels(self, pixels: NDArray[np.uint8], bgr: bool, orientation: int, /) -> None: ...
     def run_tensor(self, tensor: NDArray[np.float32], /) -> None: ...
     def top(self, count: int, /) -> list[tuple[int, float]]: ...
+    def unknown(self) -> bool: ...
     def logits(self) -> bytearray: ...
     def embedding(self) -> bytearray: ...
     def stage_map(self, stage: int, /) -> tuple[bytearray, int]: ...
@@ -42,9 +43,41 @@ class Tasks:
     ) -> None: ...
     def classify(
         self, path: _Name, top: int, messages: list[str], /
-    ) -> list[tuple[str, list[tuple[int, float]], str]]: ...
+    ) -> list[tuple[str, list[tuple[int, float]], str, bool]]: ...
+    def sort(
+        self,
+        folder: _Name,
+        into: _Name,
+        page: _Name,
+        link: bool,
+        threshold: float,
+        messages: list[str],
+        /,
+    ) -> list[tuple[str, str, str]]: ...
     def fit(self, folder: _Name, output: _Name, messages: list[str], /) -> str: ...
     def evaluate(self, folder: _Name, page: _Name, messages: list[str], /) -> str: ...
+
+class Watching:
+    def __init__(
+        self,
+        tasks: Tasks,
+        source: _Name,
+        fps: float,
+        source_fps: float,
+        timeout: float | None,
+        wanted: list[str],
+        zones: list[str],
+        ignored: list[str],
+        threshold: float,
+        save: _Name,
+        megabytes: float,
+        program: _Name,
+        broker: str,
+        name: str,
+        messages: list[str],
+        /,
+    ) -> None: ...
+    def step(self, stop: bool, messages: list[str], /) -> list[str] | None: ...
 
 def find_photos(
     folder: _Name, by_class: bool, messages: list[str], /

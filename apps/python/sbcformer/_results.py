@@ -21,6 +21,12 @@ class Guess(_Record):
     probability: float
 
 
+class Guesses(list[Guess]):
+    """The likeliest classes of one image, and whether it seems to be of none of them."""
+
+    unknown = False
+
+
 @dataclass(frozen=True)
 class Result(_Record):
     """For one file of a folder. With an error, there are no guesses."""
@@ -28,6 +34,7 @@ class Result(_Record):
     input: str
     top: list[Guess]
     error: str | None
+    unknown: bool | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

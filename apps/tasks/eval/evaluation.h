@@ -25,6 +25,7 @@ class Evaluation {
   const ChosenModel& chosen_;
   Listener& listener_;
   Subfolders subfolders_;
+  std::optional<std::string> strangers_;  // The folder of photos that are of no class.
   ClassFolders folders_;
   Confusion confusion_;
   std::optional<AtomicFile> page_;

@@ -9,8 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "apps/tasks/eval/html.h"
-#include "apps/tasks/eval/report_style.h"
+#include "apps/tasks/html.h"
 
 namespace sbcformer::tasks {
 namespace {
@@ -35,21 +34,10 @@ void commonest_first(std::vector<Cell>& cells) {
   std::ranges::stable_sort(cells, std::greater(), &Cell::count);
 }
 
-// Only a whole is shown as 100%.
-std::string percent(double share) {
-  return fmt::format("{:.1f}%", share < 1 ? std::min(100 * share, 99.9) : 100);
-}
-
 class Page {
  public:
   explicit Page(const Findings& findings) : findings_(findings), rows_(findings.confusion.rows()) {
-    add(R"(<!DOCTYPE html>
-<html lang="en"><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Evaluation of {0}</title><style>{1}</style>
-<h1>Evaluation of <bdi>{0}</bdi></h1><p>{2}</p>)",
-        for_html(findings.folder), kReportStyle, for_html(findings.model));
+    html = page_start(kEvaluationTitle, findings.folder, findings.model);
     add_figures();
     if (rows_.empty()) return;
     add(R"(<nav><a href="#classes">Accuracy by class</a><a href="#matrix">Confusion matrix</a>)"
@@ -85,6 +73,10 @@ class Page {
       if (findings_.labels.size() > 5) add_figure(percent(figures["top5"]), "in the top 5");
       add_figure(percent(sum / static_cast<double>(rows_.size())), "mean of the classes");
       if (figures.contains("agreement")) add_figure(percent(figures["agreement"]), "same as fp32");
+    }
+    if (!figures["set_aside"].is_null()) {
+      add_figure(percent(figures["set_aside"]), "of the unknown set aside");
+      if (!rows_.empty()) add_figure(percent(figures["kept"]), "of the others kept");
     }
     add_figure(figures["images"].dump(), "photos evaluated");
     if (figures["failed"] != 0) add_figure(figures["failed"].dump(), "failed, and left out");
@@ -252,8 +244,8 @@ class Page {
       add("\n<figure><img alt=\"\" src=\"{}\"><figcaption>taken for <b>{}</b>&nbsp;({})<br>filed "
           "as {}"
           "<small><bdi>{}</bdi></small></figcaption></figure>",
-          data_url(*mistake.crop), label(mistake.guess), percent(mistake.probability),
-          label(mistake.true_class), for_html(name.string()));
+          data_url({mistake.crop->data(), kInputSide, kInputSide}), label(mistake.guess),
+          percent(mistake.probability), label(mistake.true_class), for_html(name.string()));
     }
     add("</div>\n");
   }
@@ -266,12 +258,6 @@ class Page {
 
 std::string report_page(const Findings& findings) {
   return Page(findings).html;
-}
-
-bool is_report_page(std::string_view start) {
-  constexpr std::size_t kBeforeTitle = 512;
-  return start.starts_with("<!DOCTYPE html>\n<html lang=\"en\"><meta charset") &&
-         start.find("\n<title>Evaluation of ") < kBeforeTitle;
 }
 
 }  // namespace sbcformer::tasks

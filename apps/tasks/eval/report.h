@@ -18,7 +18,4 @@ struct Findings {
 
 std::string report_page(const Findings& findings);
 
-// From a file's start.
-bool is_report_page(std::string_view start);
-
 }  // namespace sbcformer::tasks

@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/tasks/class_folders.h"
+#include "apps/tasks/fit/advice.h"
+#include "apps/tasks/fit/teaching.h"
 #include "apps/tasks/fit/training_set.h"
 #include "apps/tasks/output_guard.h"
 #include "apps/tasks/save_model.h"
@@ -41,8 +43,9 @@ std::vector<std::string> new_labels(const Subfolders& subfolders, Listener& list
   return labels;
 }
 
-BatchCounts embed(const ChosenModel& chosen, const ClassFolders& folders, Listener& listener,
-                  const std::shared_future<void>& backbone_saved, TrainingSet& set) {
+BatchCounts embed(const ChosenModel& chosen, const ClassFolders& folders, const Subjects& subjects,
+                  Listener& listener, const std::shared_future<void>& backbone_saved,
+                  TrainingSet& set) {
   const auto add = [&](const Prediction& prediction) {
     // A disk that has failed need not wait for the other photos.
     if (backbone_saved.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
@@ -50,7 +53,8 @@ BatchCounts embed(const ChosenModel& chosen, const ClassFolders& folders, Listen
     }
     if (prediction.error.empty()) set.add(prediction, folders.class_of(prediction.path));
   };
-  const BatchCounts counts = predict_all(chosen, folders.paths(), Keep::kEmbedding, listener, add);
+  const BatchCounts counts =
+      predict_all(chosen, folders.paths(), Keep::kEmbedding, listener, add, &subjects);
   for (const std::string& folder : folders.paths()) {
     if (set.images(folders.class_of(folder)) == 0) {
       throw Error("{}: none of this class's photos could be read", folder);
@@ -110,13 +114,17 @@ Json scores_report(std::span<const Example> examples, std::span<const std::size_
 
 Json fit_head(const ChosenModel& chosen, const fs::path& folder, const fs::path& file,
               Listener& listener) {
-  const Subfolders subfolders(folder, listener);
+  Subfolders subfolders(folder, listener);
+  subfolders.keep_classes_to_learn(listener);
   const std::vector<std::string> labels = new_labels(subfolders, listener);
   const ClassFolders folders(subfolders, labels, /*named=*/true);
   const std::unique_ptr<TensorSource> backbone = open_model_file(chosen.file);
   check_output(file, OutputKind::kModel, {chosen.file});
   AtomicFile output(file);
-  ModelWriter writer(output, *backbone, labels);
+  std::optional<Taught> taught;
+  if (std::ssize(labels) <= Taught::kMostRows)
+    taught = untaught(*chosen.model, *backbone, labels.size());
+  ModelWriter writer(output, *backbone, labels, taught ? taught->text() : "");
 
   const Stopwatch stopwatch;
   // An SD card can take as long over the backbone as the processor does over the photos. A
@@ -125,14 +133,16 @@ Json fit_head(const ChosenModel& chosen, const fs::path& folder, const fs::path&
       std::async(output.draft_is_unnamed() ? std::launch::async : std::launch::deferred,
                  [&] { writer.write_backbone(); });
   TrainingSet set(labels.size(), listener);
-  const BatchCounts counts = embed(chosen, folders, listener, backbone_saved, set);
+  const BatchCounts counts =
+      embed(chosen, folders, Subjects(folder), listener, backbone_saved, set);
   const double embedded_ms = stopwatch.milliseconds();
   const auto [examples, scenes] = set.split(chosen.threads_for_all());
   const LearntHead head = learn_head(examples, labels.size(), chosen.threads_for_all());
+  if (taught) teach(*taught, examples);
   const double learnt_ms = stopwatch.milliseconds();
   backbone_saved.get();
   listener.about_to_commit();
-  writer.commit_with_head(head.weight, head.bias);
+  writer.commit_with_head(head.weight, head.bias, taught ? taught->text() : "");
   const double written_ms = stopwatch.milliseconds();
 
   Json report = scores_report(examples, head.held_out_guesses, labels);
@@ -146,6 +156,7 @@ Json fit_head(const ChosenModel& chosen, const fs::path& folder, const fs::path&
                  {"learn_ms", learnt_ms - embedded_ms},
                  {"write_ms", written_ms - learnt_ms}});
   report.update(settings_report(chosen));
+  report["advice"] = advice_for(report, chosen);
   return report;
 }
 

@@ -1,7 +1,5 @@
 #include "apps/tasks/fit/inner_loops.h"
 
-#include <vector>
-
 #include "runtime/kernels/instruction_sets.h"
 #include "runtime/kernels/kernel_call.h"
 
@@ -12,16 +10,6 @@ using Eigen::MatrixXf;
 
 int whole(Eigen::Index count, int unit) {
   return static_cast<int>(count) / unit * unit;
-}
-
-void run(KernelCall& call, std::size_t scratch_bytes) {
-  struct alignas(64) Line {
-    std::array<std::byte, 64> bytes;
-  };
-  std::vector<Line> scratch(scratch_bytes / sizeof(Line));
-  KernelContext context{.scratch = std::as_writable_bytes(std::span(scratch))};
-  call.run(context);
-  context.throw_if_failed();
 }
 
 // Eigen's fast product wants to know which of the strides is one.
@@ -52,7 +40,7 @@ void add_product(const MatrixXf& left, const MatrixView& right, MatrixXf& sums) 
                           {0, columns, static_cast<int>(right.colStride())}});
   for (int twice = 0; twice < 2; ++twice)
     call.add(sums.data(), {{0, rows, 1}, {0, columns, height}});
-  run(call, (terms + 8) * kKernel->panel * sizeof(float));
+  call.run_alone((terms + 8) * kKernel->panel * sizeof(float));
 
   const Eigen::Index below = height - rows;
   const Eigen::Index beside = sums.cols() - columns;
@@ -76,7 +64,7 @@ void exponentiate(Eigen::Ref<Eigen::ArrayXf> values) {
     call.add(values.data(), {{0, count, 1}});
     call.add(&kLowestPower, {});
     call.add(values.data(), {{0, count, 1}});
-    run(call, 0);
+    call.run_alone();
   }
   auto rest = values.tail(values.size() - count);
   rest = rest.max(kLowestPower).exp();

@@ -12,6 +12,7 @@ struct Example {
   std::size_t label = 0;
   bool held_out = false;
   std::size_t scene_size = 1;  // Itself and its near copies.
+  std::size_t scene = 0;       // Within its class, from zero.
 };
 
 struct LearntHead {

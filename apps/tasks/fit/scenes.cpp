@@ -80,10 +80,25 @@ class Groups {
   std::vector<std::size_t> parents_;
 };
 
-std::vector<std::size_t> scenes_of(std::span<const Sketches> classes, std::size_t label) {
+// A longer run is a time lapse, or a clock that stands still.
+void join_bursts(const Times& times, Groups& groups) {
+  constexpr std::chrono::seconds kLongestPause(3);
+  constexpr std::size_t kLongestBurst = 30;
+  for (std::size_t first = 0, end = 1; first < times.size(); first = end++) {
+    while (end < times.size() && times[end] && times[end - 1] &&
+           std::chrono::abs(*times[end] - *times[end - 1]) <= kLongestPause)
+      ++end;
+    for (std::size_t i = first + 1; i < end && end - first <= kLongestBurst; ++i)
+      groups.join(first, i);
+  }
+}
+
+std::vector<std::size_t> scenes_of(std::span<const Sketches> classes, std::size_t label,
+                                   std::span<const Times> times) {
   const Sketches& photos = classes[label];
   std::optional<Sketches> others;
   Groups groups(photos.size());
+  if (!times.empty()) join_bursts(times[label], groups);
   for (std::size_t i = 1; i < photos.size(); ++i) {
     const Sketch& sketch = *photos[i];
     std::optional<float> threshold;
@@ -121,12 +136,13 @@ std::vector<std::size_t> scenes_of(std::span<const Sketches> classes, std::size_
 
 }  // namespace
 
-std::vector<std::vector<std::size_t>> find_scenes(std::span<const Sketches> classes, int threads) {
+std::vector<std::vector<std::size_t>> find_scenes(std::span<const Sketches> classes, int threads,
+                                                  std::span<const Times> times) {
   std::vector<std::vector<std::size_t>> scenes(classes.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t label = next++; label < classes.size(); label = next++)
-      scenes[label] = scenes_of(classes, label);
+      scenes[label] = scenes_of(classes, label, times);
   };
   std::vector<std::future<void>> others(std::min<std::size_t>(threads, classes.size()) - 1);
   for (std::future<void>& other : others) other = std::async(std::launch::async, work);

@@ -2,7 +2,9 @@
 // recognised rather than classified.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,9 +13,11 @@
 namespace sbcformer::tasks {
 
 using Sketches = std::vector<const Sketch*>;
+using Times = std::vector<std::optional<std::chrono::sys_seconds>>;
 
 // The scene of each photo, by class. A class's scenes count from zero, in the order of their first
-// photos.
-std::vector<std::vector<std::size_t>> find_scenes(std::span<const Sketches> classes, int threads);
+// photos. Photos that were taken within moments are a burst, and one scene however they look.
+std::vector<std::vector<std::size_t>> find_scenes(std::span<const Sketches> classes, int threads,
+                                                  std::span<const Times> times = {});
 
 }  // namespace sbcformer::tasks

@@ -12,8 +12,8 @@ constexpr std::size_t kHoldOutEvery = 5;
 }  // namespace
 
 void TrainingSet::add(const Prediction& prediction, std::size_t label) {
-  const auto [entry, is_new] =
-      photos_.try_emplace(prediction.embedding, Photo{prediction.path, prediction.sketch, label});
+  const auto [entry, is_new] = photos_.try_emplace(
+      prediction.embedding, Photo{prediction.path, prediction.sketch, prediction.taken, label});
   Photo& photo = entry->second;
   if (!is_new && photo.last_label == label) {
     ++duplicates_;
@@ -30,10 +30,14 @@ void TrainingSet::add(const Prediction& prediction, std::size_t label) {
 
 TrainingSet::Split TrainingSet::split(int threads) const {
   std::vector<Sketches> sketches(classes_.size());
+  std::vector<Times> times(classes_.size());
   for (std::size_t label = 0; label < classes_.size(); ++label) {
-    for (const auto& entry : classes_[label]) sketches[label].push_back(&*entry->second.sketch);
+    for (const auto& entry : classes_[label]) {
+      sketches[label].push_back(&*entry->second.sketch);
+      times[label].push_back(entry->second.taken);
+    }
   }
-  const auto scenes_by_class = find_scenes(sketches, threads);
+  const auto scenes_by_class = find_scenes(sketches, threads, times);
   Split split;
   for (std::size_t label = 0; label < classes_.size(); ++label) {
     const std::vector<std::size_t>& scenes = scenes_by_class[label];
@@ -49,7 +53,8 @@ TrainingSet::Split TrainingSet::split(int threads) const {
     for (std::size_t i = 0; i < scenes.size(); ++i) {
       const std::size_t scene = scenes[i];
       split.examples.push_back({classes_[label][i]->first, label,
-                                (scene + 1) % every == 0 && !in_two_classes[scene], sizes[scene]});
+                                (scene + 1) % every == 0 && !in_two_classes[scene], sizes[scene],
+                                scene});
     }
     split.scenes += count;
   }

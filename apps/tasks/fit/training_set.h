@@ -32,6 +32,7 @@ class TrainingSet {
   struct Photo {
     std::string path;
     std::optional<Sketch> sketch;
+    std::optional<std::chrono::sys_seconds> taken;
     std::size_t last_label = 0;
     bool in_two_classes = false;
   };

@@ -93,6 +93,8 @@ sbcformer_status sbcformer_run_tensor(sbcformer_context* context, const float* v
 /* Writes the likeliest classes, at most `capacity`, and how many those are. */
 sbcformer_status sbcformer_result_top(const sbcformer_context* context, sbcformer_guess* guesses,
                                       size_t capacity, size_t* count);
+/* Writes 1 if the image seems to be of none of the classes, and else 0. */
+sbcformer_status sbcformer_result_unknown(sbcformer_context* context, int* unknown);
 sbcformer_status sbcformer_result_logits(const sbcformer_context* context, const float** values,
                                          size_t* count);
 sbcformer_status sbcformer_result_embedding(sbcformer_context* context, const float** values,

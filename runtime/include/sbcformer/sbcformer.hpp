@@ -109,6 +109,8 @@ class Context {
   // The results of the last run. They throw if it failed.
   [[nodiscard]] std::span<const float> logits() const;
   [[nodiscard]] std::vector<Guess> top(std::size_t count = 5) const;
+  // Whether the image seems to be of none of the classes.
+  [[nodiscard]] bool unknown();
   // What the head takes.
   [[nodiscard]] std::span<const float> embedding();
   // Stage 0, 1 or 2, of side 28, 14 or 7.

@@ -1,4 +1,4 @@
-// The style sheet of the report.
+// The style sheet of the reports.
 #pragma once
 
 #include <string_view>
@@ -49,7 +49,7 @@ svg path { stroke: rgb(var(--wrong)); shape-rendering: crispEdges }
 svg .right { stroke: rgb(var(--right)) }
 .mistakes { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(12rem, 45%), 1fr)); gap: 1.25rem .75rem }
 figure { margin: 0; font-size: .875rem; break-inside: avoid }
-img { display: block; width: 100%; aspect-ratio: 1; margin-bottom: .3rem; border-radius: .4rem }
+img { display: block; width: 100%; aspect-ratio: 1; object-fit: contain; background: var(--panel); margin-bottom: .3rem; border-radius: .4rem }
 small { color: var(--faint) }
 figure small { display: block }
 @media (max-width: 40rem) {

@@ -1,4 +1,4 @@
-// A driver that is opened at run time, so that the same binary runs on machines without it.
+// A library that is opened at run time, so that the same binary runs on machines without it.
 #pragma once
 
 #include <dlfcn.h>
@@ -7,7 +7,7 @@
 
 namespace sbcformer {
 
-// Never closed: drivers keep threads of their own.
+// Never closed: such libraries keep threads of their own.
 class SharedLibrary {
  public:
   SharedLibrary(const char* file, std::string_view what)
