@@ -71,14 +71,14 @@ inline Change change_of(const Func& detail, const Func& background, const Func& 
     const Expr now = detail(x, y, colour);
     return max(now - max(least, most), min(least, most) - now, 0.0F);
   });
-  const auto strength = [](const Func& map) {
-    return largest_of_colours([&](int colour) { return abs(map(x, y, colour)); });
+  const auto has_detail = [](const Func& map) {
+    return largest_of_colours([&](int colour) { return abs(map(x, y, colour)); }) > 2 * kLeastChange;
   };
   made.output(x, y) = Halide::cast<std::uint8_t>(
       select(excess * excess > limit, int{kCellChanged}, 0) |
       select(squared_change(detail, recent) > limit, int{kCellMoving}, 0) |
-      select(strength(detail) > strength(background), int{kCellGained}, 0) |
-      select(strength(background) > 2 * kLeastChange, int{kCellTextured}, 0));
+      select(has_detail(detail), int{kCellDetailed}, 0) |
+      select(has_detail(background), int{kCellTextured}, 0));
   return made;
 }
 

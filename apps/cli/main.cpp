@@ -298,7 +298,13 @@ ExitStatus run(int argc, char** argv) {
     app.exit(request);
     return ExitStatus::kSuccess;
   } catch (const CLI::ParseError& error) {
-    print_message(without_passwords(error.what()) + " (see --help)");
+    std::string message = error.what();
+    for (const std::string_view word : std::span(argv + 1, argv + argc)) {
+      for (std::size_t at = 0;
+           may_hold_password(word) && (at = message.find(word)) != message.npos;)
+        message.replace(at, word.size(), "(an address)");
+    }
+    print_message(message + " (see --help)");
     return ExitStatus::kUsage;
   }
 

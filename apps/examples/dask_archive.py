@@ -6,6 +6,7 @@ python dask_archive.py list results --model my.safetensors
 
 import argparse
 import csv
+import hashlib
 import os
 import sys
 from pathlib import Path
@@ -15,7 +16,7 @@ from dask.distributed import Client, get_worker
 import sbcformer
 
 
-def classify_part(paths: list[str], model: Path | None, output: Path) -> None:
+def classify_part(paths: list[str], model: Path, output: Path) -> None:
     worker = get_worker()
     if not hasattr(worker, "classifier"):
         print("loading the model", file=sys.stderr)
@@ -43,8 +44,16 @@ def main() -> None:
     parser.add_argument("--scheduler", help="a cluster's address; give each worker one thread")
     options = parser.parse_args()
 
-    paths = os.fsdecode(options.list.read_bytes()).split("\0")[:-1]
+    listed = options.list.read_bytes()
+    if not listed.endswith(b"\0"):
+        parser.error("the list must end each path with a zero byte, as find -print0 does")
+    paths = os.fsdecode(listed).split("\0")[:-1]
+    model = sbcformer.Classifier(options.model).file
+    job = f"{hashlib.sha256(listed + model.read_bytes()).hexdigest()}-{options.part}.job"
     options.results.mkdir(exist_ok=True)
+    if any(other.name != job for other in options.results.glob("*.job")):
+        parser.error("those results are of another list, model or --part; name a new folder")
+    (options.results / job).touch()
     parts = {
         options.results.absolute() / f"{first:09}.csv": paths[first : first + options.part]
         for first in range(0, len(paths), options.part)
@@ -52,7 +61,6 @@ def main() -> None:
     left = [output for output in parts if not output.exists()]
     here = {"n_workers": options.workers, "threads_per_worker": 1, "dashboard_address": None}
     with Client(options.scheduler, **({} if options.scheduler else here)) as client:
-        model = options.model and options.model.absolute()
         client.gather([client.submit(classify_part, parts[each], model, each) for each in left])
     print(f"{len(left)} of {len(parts)} parts were left to do")
 

@@ -22,5 +22,5 @@ target_include_directories(sbcformer_tasks SYSTEM PRIVATE
 # Only these few are hot, and templates are slow to optimise.
 target_compile_options(sbcformer_tasks PRIVATE -O1)
 set_source_files_properties(fit/inner_loops.cpp fit/logistic_regression.cpp fit/scenes.cpp
-  fit/teaching.cpp jpeg_writer.cpp motion/regions.cpp sort/finder.cpp
+  fit/teaching.cpp jpeg_writer.cpp motion/regions.cpp sort/comparison.cpp
   PROPERTIES COMPILE_OPTIONS -O2)

@@ -56,6 +56,10 @@ bool is_address(std::string_view text) {
                              [](unsigned char letter) { return std::isalnum(letter) != 0; });
 }
 
+bool may_hold_password(std::string_view text) {
+  return text.find_first_of("@=", text.find(':')) != kNone || is_address(text);
+}
+
 std::string without_passwords(std::string_view text) {
   std::string result;
   for (std::size_t at = 0; (at = text.find(kSeparator)) != kNone;) {

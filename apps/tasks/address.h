@@ -23,6 +23,9 @@ struct Address {
 
 bool is_address(std::string_view text);
 
+// Also an address that is mistyped.
+bool may_hold_password(std::string_view text);
+
 // With each word that holds an address cut down to what is shown of it.
 std::string without_passwords(std::string_view text);
 

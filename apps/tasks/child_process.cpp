@@ -84,7 +84,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) {
-    throw Error("cannot run {}: {}", arguments[0], std::generic_category().message(failure));
+    throw Error("cannot run {}: {}{}", arguments[0], std::generic_category().message(failure),
+                failure == ENOEXEC ? "; a script must begin with a line such as #!/bin/sh" : "");
   }
 }
 

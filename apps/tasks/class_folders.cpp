@@ -132,6 +132,12 @@ std::vector<Entry> checked_entries(const fs::path& root) try {
   throw Error("{}: cannot read the folder: {}", root.string(), error.code().message());
 }
 
+bool is_filled_by_us(const fs::path& root) {
+  std::error_code absent;
+  return fs::exists(root / Subjects::kFile, absent) ||
+         fs::exists(root / kFramesFolder / kFramesMark, absent);
+}
+
 // Why it has none, or empty.
 std::string lack_of_photos(const std::string& folder) {
   Inputs inputs({&folder, 1});
@@ -162,6 +168,15 @@ Subfolders::Subfolders(fs::path folder, Listener& listener) : root(std::move(fol
     listener.say(fmt::format("{}: skipped: {}", (root / entry.name).string(), entry.skipped));
     ++skipped;
   }
+  // Moving the mistakes leaves such folders behind.
+  if (is_filled_by_us(root)) {
+    std::erase_if(names, [&](const std::string& name) {
+      const std::string lack = lack_of_photos((root / name).string());
+      if (!lack.empty())
+        listener.say(fmt::format("{}: left out: {}", (root / name).string(), lack));
+      return !lack.empty();
+    });
+  }
   if (names.empty()) throw Error("{}: there must be one subfolder a class", root.string());
 }
 
@@ -174,20 +189,9 @@ std::optional<std::string> Subfolders::take_unknown() {
 }
 
 void Subfolders::keep_classes_to_learn(Listener& listener) {
-  std::error_code absent;
-  const bool is_ours = fs::exists(root / Subjects::kFile, absent) ||
-                       fs::exists(root / kFramesFolder / kFramesMark, absent);
-  if (const auto unknown = is_ours || names.size() > 2 ? take_unknown() : std::nullopt)
+  const bool is_one_of_two = names.size() <= 2 && !is_filled_by_us(root);
+  if (const auto unknown = is_one_of_two ? std::nullopt : take_unknown())
     listener.say(*unknown + ": left out, as the photos of no class; rename it to make it one");
-  // Moving the mistakes leaves such folders behind.
-  if (is_ours) {
-    std::erase_if(names, [&](const std::string& name) {
-      const std::string lack = lack_of_photos((root / name).string());
-      if (!lack.empty())
-        listener.say(fmt::format("{}: left out: {}", (root / name).string(), lack));
-      return !lack.empty();
-    });
-  }
   if (names.empty()) throw Error("{}: there must be one subfolder a class", root.string());
 }
 

@@ -19,13 +19,14 @@ std::string loosely(const std::string& name);
 
 // The subfolders of a folder that has one for each class.
 struct Subfolders {
-  // Names the videos that lie beside them. Throws Error if there are none, if a photo lies beside
+  // Names the videos that lie beside them, and those that `sort` or `watch` made and that have no
+  // photos now. Throws Error if there are none, if a photo lies beside
   // them, or if one is a link that leads nowhere.
   Subfolders(std::filesystem::path folder, Listener& listener);
 
   // Gives the path of the one named "unknown", which is then no longer among them.
   std::optional<std::string> take_unknown();
-  // Leaves that one out, unless it is one of two, and the empty ones of `sort` and `watch`.
+  // Leaves that one out, unless it is one of two.
   void keep_classes_to_learn(Listener& listener);
 
   // The classes that they would be in a new model: their distinct names, composed. Throws Error for

@@ -32,6 +32,7 @@ void watch_stream_events() {
   if (done_event < 0) throw std::system_error(errno, std::generic_category(), "eventfd");
   std::signal(SIGINT, request_stop);
   std::signal(SIGTERM, request_stop);
+  if (std::signal(SIGHUP, request_stop) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
   std::signal(SIGPIPE, SIG_IGN);
 }
 

@@ -7,7 +7,7 @@
 namespace sbcformer::tasks {
 
 struct StreamEvents {
-  bool stop = false;  // SIGINT, SIGTERM, or nobody reads standard output any more.
+  bool stop = false;  // SIGINT, SIGTERM, SIGHUP, or nobody reads standard output any more.
   bool input = false;
   bool work_done = false;
 };

@@ -27,6 +27,11 @@ def garden(size, seed=0):
     return Image.fromarray(values.clip(0, 255).astype("u1"))
 
 
+def pebbles(size):
+    stones = np.random.default_rng(0).integers(20, 235, (size[1] // 5, size[0] // 5, 3), np.uint8)
+    return Image.fromarray(stones).resize(size)
+
+
 @dataclass
 class Visit:
     """It goes from point to point of `route`, which are (seconds, x, y) of its centre."""

@@ -129,7 +129,7 @@ def test_bad_inputs_are_reported_and_the_rest_go_on(tmp_path: Path) -> None:
     cut, good, pipe, empty = records("classify", tmp_path, tmp_path / "empty", status=1)
     assert cut.keys() == pipe.keys() == {"input", "error"}
     assert "a pipe" in pipe["error"]
-    assert good.keys() == {"input", "top"}
+    assert good.keys() == {"input", "top", "unknown"}
     assert "no images" in empty["error"]
     assert f"a.jpg: {cut['error']}" in run("classify", tmp_path, status=1).stderr
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from command import CAT, ROOT, SAMPLE, STARTER, binary, records, run
-from footage import frames, garden
+from footage import Visit, frames, garden
 from pictures import encoded, scene
 from PIL import ExifTags, Image
 from test_eval_report import Page
@@ -115,6 +115,25 @@ def test_a_lone_photo_is_seen_whole_and_a_motionless_animal_is_not_empty(tmp_pat
     fill(tmp_path / "card/still", [cat(340, (0, 320, 180), (2, 320, 180))])
     rows = sort(tmp_path / "card", tmp_path / "into")
     assert [("cat" in row["label"] or "tabby" in row["label"]) for row in rows] == [True] * 4
+
+
+def test_an_animal_that_rests_for_bursts_or_has_a_copy_is_not_empty(tmp_path):
+    resting = flower(110, (0, 200, 250), (2, 200, 250))
+    bursts = [None] * 4 + [resting] * 3 + [None] * 4
+    check_found(sort(fill(tmp_path / "card", bursts), tmp_path / "into"), bursts)
+    (tmp_path / "copies").mkdir()
+    for name in ("a.jpg", "a copy.jpg"):
+        scene(3).save(tmp_path / "copies" / name)
+    assert "empty" not in [row["label"] for row in sort(tmp_path / "copies", tmp_path / "into")]
+
+
+def test_a_link_to_another_cards_photo_is_named(tmp_path):
+    (card := tmp_path / "card").mkdir()
+    for day, (photo, status) in enumerate([(CAT, 0), (SAMPLE, 1)]):
+        (card / "IMG.JPG").write_bytes(photo.read_bytes())
+        os.utime(card / "IMG.JPG", (0, 86400 * day))
+        (row,) = sort(card, tmp_path / "into", "--link", status=status)
+    assert "perhaps on another card" in row["error"]
 
 
 def test_videos_are_sampled(tmp_path):
@@ -271,6 +290,9 @@ def test_fit_learns_from_the_corrected_folders_what_sort_saw(tmp_path, card):
                 Path(row["destination"]).rename(into / name / f"{index}.jpg")
     (report,) = records("fit", into, "--model", STARTER, "--output", model)
     assert [score["label"] for score in report["by_class"]] == ["cat", "empty", "flower"]
-    later = fill(tmp_path / "later", [walker(flower, 90, 130), None, walker(cat, 500, 110)])
+    assert records("eval", into, "--model", model)[0]["top1"] == 1
+    stranger = Visit(scene(5), 70, [(0, 500, 200), (2, 560, 210)])
+    bursts = [walker(flower, 90, 130), None, walker(cat, 500, 110), stranger]
+    later = fill(tmp_path / "later", bursts)
     labels = [row["label"] for row in sort(later, tmp_path / "again", model=model)]
-    assert labels == ["flower"] * 3 + ["empty"] * 3 + ["cat"] * 3
+    assert labels == ["flower"] * 3 + ["empty"] * 3 + ["cat"] * 3 + ["unknown"] * 3

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from command import STARTER, records, run
-from footage import Visit, clouds, dusk, exposure_steps, frames, garden, infrared
+from command import CAT, STARTER, records, run
+from footage import Visit, clouds, dusk, exposure_steps, frames, garden, infrared, pebbles
 from PIL import Image
 from test_memory import ALLOWED_GROWTH_KIB, IMAGES
 from watching import PAIR, SIZE, cat, check_visits, film, flower, pair_frames, starts, watch
@@ -70,6 +70,11 @@ def test_only_the_visitor_raises_an_alarm(tmp_path, trouble):
             ],
             [(16, 25, exposure_steps)],
         ),
+        (
+            12,
+            [flower(110, (2, 300, 250), (4, 305, 250)), cat(110, (5.5, 300, 250), (9, 300, 250))],
+            [],
+        ),
         (11, [cat(140, (2, 320, 270), (6, 315, 250))], [(4, 11, infrared)]),
         (
             8,
@@ -77,16 +82,35 @@ def test_only_the_visitor_raises_an_alarm(tmp_path, trouble):
             [],
         ),
     ],
-    ids=["crossing", "two at once", "standing still", "through the switch", "of one colour"],
+    ids=[
+        "crossing",
+        "two at once",
+        "standing still",
+        "in turn",
+        "through the switch",
+        "of one colour",
+    ],
 )
 @pytest.mark.slow
 def test_each_visitor_is_one_event(tmp_path, seconds, visits, lights):
     check_visits(watch(film(tmp_path, frames(garden(SIZE, 2), seconds, visits, lights))), visits)
 
 
-def test_the_place_that_a_sleeper_leaves_is_no_visitor(tmp_path):
+def test_one_rare_frame_is_enough_for_a_bright_visitor_to_a_grey_yard(tmp_path):
+    visits = [flower(200, (5, 200, 250), (5.1, 200, 250))]
+    jpegs = frames(garden(SIZE).convert("L").convert("RGB"), 10, visits, fps=1, noise=1)
+    check_visits(watch(film(tmp_path, jpegs), "--source-fps=1"), visits)
+
+
+def test_a_smooth_animal_on_rough_ground_is_no_vacated_place(tmp_path):
+    visits = [Visit(Image.open(CAT).resize((12, 12)), 120, [(2, 200, 250), (6, 200, 250)])]
+    check_visits(watch(film(tmp_path, frames(pebbles(SIZE), 9, visits))), visits)
+
+
+@pytest.mark.parametrize("ground", [garden, pebbles])
+def test_the_place_that_a_sleeper_leaves_is_no_visitor(tmp_path, ground):
     sleeper = cat(100, (0, 300, 250), (3, 300, 250), (6, 690, 250))
-    start, end = watch(film(tmp_path, frames(garden(SIZE), 11, [sleeper])))
+    start, end = watch(film(tmp_path, frames(ground(SIZE), 11, [sleeper])))
     assert 3 < start["seconds"] < end["seconds"] < 6.5
 
 
@@ -113,7 +137,7 @@ def test_options_choose_what_counts(pair, options, chosen):
     ("options", "message"),
     [
         (["--for", "retriever"], "no label 'retriever'; it has flat-coated retriever, "),
-        (["--ignore", "1,2,3"], "no label '1,2,3'"),
+        (["--ignore", "1,2,3"], "not X,Y,WIDTH,HEIGHT"),
         (["--zone", "1,2,3"], "not X,Y,WIDTH,HEIGHT"),
         (["--zone", "700,0,10,10"], "covers nothing of the 640x360 frame"),
         (["--exec", "echo hello"], "No shell reads it"),

@@ -83,15 +83,15 @@ def test_what_is_no_source_is_refused(tmp_path):
     assert "install it" in run("watch", tmp_path / "text.mp4", status=1, env=without).stderr
 
 
-@pytest.mark.parametrize("ending", ["silence", "signal"])
+@pytest.mark.parametrize("ending", ["silence", "SIGTERM", "SIGHUP"])
 def test_a_visit_ends_when_the_watch_does(ending):
     timeout = f"--timeout={1 if ending == 'silence' else 0}"
     with watching("-", "--source-fps=10", timeout, stdin=subprocess.PIPE) as process:
         process.stdin.write(b"".join(pair_frames()[:45]))
         process.stdin.flush()
         assert next_event(process)["event"] == "start"
-        if ending == "signal":
-            process.send_signal(signal.SIGTERM)
+        if ending != "silence":
+            process.send_signal(signal.Signals[ending])
         assert next_event(process)["event"] == "end"
         assert process.wait(60) == (1 if ending == "silence" else 0)
 
@@ -159,3 +159,8 @@ def test_a_camera_that_never_answers_is_an_error_without_its_password():
     refused, misused = run("watch", closed, status=1), run("watch", "-", closed, status=2)
     assert "Connection refused" in refused.stderr
     assert "s3cret" not in wrong.stderr + refused.stderr + misused.stderr
+    for typo in ("me:a s3cret@host", "rtsp:/host/x?password=s3cret"):
+        assert (
+            "s3cret"
+            not in run("watch", typo, status=1).stderr + run("watch", "-", typo, status=2).stderr
+        )

@@ -85,7 +85,7 @@ TEST(Motion, FlagsFollowTheirDefinitions) {
       };
       expect(kCellChanged, excess - limit);
       expect(kCellMoving, largest_of_colours(frame, recent, cell, squared_difference) - limit);
-      expect(kCellGained, strength(frame) - strength(still));
+      expect(kCellDetailed, strength(frame) - 0.1F);
       expect(kCellTextured, strength(still) - 0.1F);
     }
   }

@@ -66,7 +66,7 @@ def test_the_dask_recipe_loads_once_a_worker_and_goes_on_where_it_stopped(tmp_pa
     recipe = sys.executable, ROOT / "apps/examples/dask_archive.py", tmp_path / "list"
     arguments = *recipe, tmp_path / "out", "--model", STARTER, "--workers=2", "--part=2"
     assert 1 <= run(*arguments).stderr.count("loading the model") <= 2
-    parts = sorted((tmp_path / "out").iterdir())
+    parts = sorted(tmp_path.glob("out/*.csv"))
     parts[1].unlink()
     assert run(*arguments).stdout == "1 of 5 parts were left to do\n"
     rows = [row for part in parts for row in csv.DictReader(part.open(errors="surrogateescape"))]
@@ -75,3 +75,4 @@ def test_the_dask_recipe_loads_once_a_worker_and_goes_on_where_it_stopped(tmp_pa
         each[0].label for each in classifier.classify(paths[:-1])
     ]
     assert "No such file" in rows[-1]["error"]
+    assert "another list" in run(*arguments, "--part=3", status=2).stderr

@@ -135,7 +135,7 @@ def test_a_folder_gives_the_commands_lines(classifier, photos):
     assert [str(each.message).split(": ")[0][-8:] for each in said] == ["clip.mp4", "/cut.jpg"]
     assert {each.filename for each in said} == {__file__}
     lines = command("classify", photos, "--top", 3, status=1)
-    assert results == [{"top": [], "error": None} | line for line in lines]
+    assert results == [{"top": [], "error": None, "unknown": None} | line for line in lines]
 
 
 def test_a_name_that_is_not_utf8_can_be_opened(classifier, tmp_path):

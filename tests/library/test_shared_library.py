@@ -19,7 +19,7 @@ def test_only_the_public_names_are_exported():
     functions = {f"{name}@@SBCFORMER_0" for name in re.findall(r"(sbcformer_\w+)\(", header)}
     cpp = r"(typeinfo for )?sbcformer::"
     cpp += r"((Model|Context)::[~\w=]+[\[(]|Exception@|(top_classes|version|default_model_file)\b"
-    cpp += r"|tasks::(exported::\w+|convert_model|read_labels)[\[(])"
+    cpp += r"|tasks::(exported::[\w:~]+|convert_model|read_labels)[\[(])"
     others = {name for name in exported(LIBRARY) if not re.match(cpp, name)}
     assert others == functions | {"SBCFORMER_0"}
     (module,) = PACKAGES.glob("sbcformer/_native*.so")

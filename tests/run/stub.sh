@@ -33,7 +33,7 @@ $2"
 apt_get() {
   local word
   echo "$name $*" >>"$CALLS"
-  [[ $* != *' source cpuinfo' ]] || mkdir cpuinfo-0
+  [[ $* != *' source '* ]] || mkdir "${*: -1}-0"
   for word; do
     [[ " $LACKS " != *" $word "* ]] || fail "no package $word"
     [[ $word != Dir::Etc::SourceList=* ]] || cat "${word#*=}" >>"$CALLS"

@@ -23,12 +23,16 @@ Plane rates_for(Size size, float usual, std::span<const Patch> patches, Learning
 Background::Light::Light(const Picture& cells) {
   constexpr std::size_t kEvery = 23;
   constexpr float kDark = 24;
+  std::vector<float> colours;
   for (std::size_t at = 0; at < cells.bytes.size(); at += kEvery * kPixelBytes) {
     const auto [least, most] = std::ranges::minmax(std::span(&cells.bytes[at], 3));
     brightness.push_back(std::log(static_cast<float>(least + most) / 2 + kDark));
-    colourfulness += static_cast<float>(most - least) / (static_cast<float>(most) + kDark);
+    colours.push_back(static_cast<float>(most - least) / (static_cast<float>(most) + kDark));
   }
-  colourfulness /= static_cast<float>(brightness.size());
+  // A bright visitor would move the mean of a grey yard.
+  const auto middle = colours.begin() + std::ssize(colours) / 2;
+  std::ranges::nth_element(colours, middle);
+  colourfulness = *middle;
 }
 
 Background::Background(const Picture& cells, double seconds)
@@ -55,7 +59,9 @@ bool Background::has_other_light(const Light& now) const {
 
 Flags Background::compare(const Picture& cells, std::span<const Patch> patches) {
   frame_ = detail_of(cells);
-  if (Light now(cells); has_other_light(now)) {
+  Light now(cells);
+  was_relearnt_ = has_other_light(now);
+  if (was_relearnt_) {
     light_ = std::move(now);
     learn_detail(still_, frame_, rates_for(cells.size, 1, patches, Learning::kOnlyFlicker));
     recent_ = frame_;

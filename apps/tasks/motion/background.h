@@ -26,6 +26,8 @@ class Background {
   // Call the two in turn for each frame. `patches` are what the frame before left.
   [[nodiscard]] Flags compare(const Picture& cells, std::span<const Patch> patches);
   void learn(double seconds, std::span<const Patch> patches);
+  // Whether the last frame was in another light, so that all but the patches was learnt anew.
+  [[nodiscard]] bool was_relearnt() const { return was_relearnt_; }
 
  private:
   struct Light {
@@ -40,6 +42,7 @@ class Background {
   double began_;
   double learnt_;  // The last frame's time.
   Light light_;    // As when all was last learnt at once.
+  bool was_relearnt_ = false;
   Detail frame_;
   Detail still_;
   Detail recent_;

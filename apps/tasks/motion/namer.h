@@ -26,9 +26,6 @@ struct Sighting {
 inline constexpr double kSameThings = 0.7;
 // In a bland infrared frame, a vole can leave more than that, but not this much.
 inline constexpr double kSurelySame = 0.9;
-// Two animals of one kind have about this much, and an animal and its background less.
-inline constexpr double kSameKind = 0.4;
-inline constexpr double kUnrelated = 0.25;
 
 // With room around it, since the network sees only the middle.
 Box square_around(const Box& box, Size frame);

@@ -20,9 +20,8 @@ Region take_piece(Flags& flags, int x, int y) {
     if ((bits & kCellChanged) == 0) return;
     ++piece.changed;
     if ((bits & kCellMoving) != 0) ++piece.moving;
-    if ((bits & kCellGained) != 0) ++piece.gained;
     piece.box = around_both(piece.box, cell);
-    bits = 0;
+    bits &= ~kCellChanged;
     waiting.push_back(cell);
   };
   for (take(piece.box); !waiting.empty();) {
@@ -47,7 +46,7 @@ bool join_two(std::vector<Region>& pieces) {
       const int side = std::min(long_side(one->box), long_side(other->box));
       if (gap_between(one->box, other->box) > 1 + side / 4) continue;
       *one = {around_both(one->box, other->box), one->changed + other->changed,
-              one->moving + other->moving, one->gained + other->gained};
+              one->moving + other->moving};
       pieces.erase(other);
       return true;
     }
@@ -55,7 +54,29 @@ bool join_two(std::vector<Region>& pieces) {
   return false;
 }
 
+bool is_vacated(const Flags& flags, const Box& box) {
+  constexpr double kAlike = 0.12;  // In the share of cells that have detail.
+  const Box outer = overlap(grown(box, 2 + long_side(box) / 4), all_of(flags.size));
+  if (outer == box) return false;
+  const int inside = count_with(flags, kCellDetailed, box);
+  const double around = (count_with(flags, kCellDetailed, outer) - inside) / (area_of(outer) - area_of(box));
+  const double now = inside / area_of(box);
+  const double before = count_with(flags, kCellTextured, box) / area_of(box);
+  // A smooth animal has left rough ground, or any animal smooth ground.
+  const bool stood_out = around > 0.6 ? before < now - 2 * kAlike : before > 2 * now + kAlike;
+  return stood_out && std::abs(now - around) < kAlike;
+}
+
 }  // namespace
+
+int count_with(const Flags& flags, int bits, const Box& box) {
+  int count = 0;
+  for (int y = box.y; y < box.bottom(); ++y) {
+    for (int x = box.x; x < box.right(); ++x)
+      count += (flags.values[y * flags.size.width + x] & bits) == bits ? 1 : 0;
+  }
+  return count;
+}
 
 // An edge shows in the detail of the cell outside it too.
 Box Region::in_pixels(Size grid, Size whole) const {
@@ -81,6 +102,7 @@ std::vector<Region> regions_in(Flags flags) {
            std::min(region.box.width, region.box.height) < kShortestSide;
   });
   keep_largest(regions, kMostRegions);
+  for (Region& region : regions) region.is_vacated = is_vacated(flags, region.box);
   return regions;
 }
 

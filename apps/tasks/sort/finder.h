@@ -1,69 +1,43 @@
-// Finds what a picture shows, with the help of other frames from the same camera.
+// Decides what a shot shows, from its comparison with its neighbours.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <span>
-
-#include "apps/tasks/motion/cell_maps.h"
-#include "apps/tasks/motion/namer.h"
+#include "apps/tasks/sort/comparison.h"
 
 namespace sbcformer::tasks {
 
-// A photo, or a frame of a video.
-struct Shot {
-  // Throws Error.
-  explicit Shot(Bytes encoded);
-
-  Size whole;
-  Detail detail;
-  std::optional<double> seconds;  // On the camera's clock.
-  // Lends its bytes for a moment. A dozen large photos would not fit in a board's memory.
-  std::function<void(const std::function<void(Bytes)>&)> lend;
-
-  [[nodiscard]] Sighting look(Namer& namer, const Box& square) const;
-  [[nodiscard]] Picture overview() const;
-};
-
 struct Finding {
-  enum class Kind { kEmpty, kWholeFrame, kChange };
-
-  Kind kind = Kind::kEmpty;
+  bool is_empty = false;
   Sighting sighting;       // If it is empty, there is only a crop, which shows the whole frame.
-  int stray_cells = 0;     // That have changed in an empty one.
   std::optional<Box> box;  // Of the change, in pixels.
+  int stray_cells = 0;     // That have changed in an empty one.
 
   // To choose among a video's frames.
-  [[nodiscard]] std::tuple<bool, bool, double> rank() const;
+  [[nodiscard]] std::pair<bool, double> rank() const { return {!is_empty, sighting.familiarity}; }
 };
 
+// Everything throws Error.
 class Finder {
  public:
-  // The neighbours on each side that a shot is compared with.
-  static constexpr int kReach = 6;
+  Finder(const ChosenModel& chosen, bool wants_pictures);
 
-  Finder(const ChosenModel& chosen, bool wants_pictures)
-      : namer_(chosen, 1),
-        knows_looks_(Internals::knows_looks(*chosen.model)),
-        wants_pictures_(wants_pictures) {}
-
-  // `others` are its neighbours, the furthest first. Throws Error.
-  Finding find(const Shot& shot, std::span<const Shot* const> others);
-  // Only what differs from them, which takes no run of the network if nothing does.
-  std::optional<Finding> find_change(const Shot& shot, std::span<const Shot* const> others);
+  Finding find(const Comparison& comparison);
+  // Only what differs, which takes no run of the network if nothing does.
+  std::optional<Finding> find_change(const Comparison& comparison);
 
  private:
-  struct Comparison;
+  struct Named {
+    Sighting sighting;
+    bool is_background = false;  // The model knows it as its class "empty".
+  };
 
-  std::optional<Finding> name_change(const Shot& shot, const Comparison& comparison);
-  Sighting look_at_all(const Shot& shot);
+  Named name(const Shot& shot, const Box& square);
+  Named name_all(const Shot& shot);
+  bool is_explained(const Comparison& comparison, const Region& region, const Sighting& sighting);
 
   Namer namer_;
   bool knows_looks_;
-  bool wants_pictures_;  // Of the empty frames.
+  bool wants_pictures_;      // Of the empty frames.
+  std::size_t empty_class_;  // Past the last, if there is none.
 };
-
-// Of the shot at `index`, the furthest first. Nulls are left out.
-std::vector<const Shot*> neighbours_of(std::span<const Shot* const> shots, std::size_t index);
 
 }  // namespace sbcformer::tasks

@@ -1,6 +1,10 @@
 #include "apps/tasks/sort/shelves.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <vector>
 
 #include "apps/tasks/dates.h"
@@ -84,14 +88,32 @@ Shelves::Placed Shelves::place(const fs::path& source, const fs::path& relative,
     const std::string name = name_for(relative, number);
     const std::vector<fs::path> namesakes = files_named(name);
     for (const fs::path& file : namesakes) {
-      if (have_the_same_bytes(source, file)) return {file};
+      if (stands_for(file, source)) return {file};
     }
     // Names differ across the labels too, so that moving a mistake replaces nothing.
-    if (!namesakes.empty() || !put(source, shelf / name)) continue;
+    if (!namesakes.empty()) continue;
+    if (!put(source, shelf / name)) {
+      if (stands_for(shelf / name, source))
+        return {shelf / name};  // Another run has just put it there.
+      continue;
+    }
     const std::lock_guard lock(mutex_);
     folders_.emplace(name, shelf);
     return {shelf / name, true};
   }
+}
+
+bool Shelves::stands_for(const fs::path& file, const fs::path& source) const {
+  struct stat link{};
+  if (lstat(file.c_str(), &link) != 0 || !S_ISLNK(link.st_mode))
+    return have_the_same_bytes(source, file);
+  if (!links_ || !have_the_same_bytes(source, file)) return false;
+  // A link has the time of the file that it was made for.
+  if (link.st_mtim.tv_sec == modified(file).tv_sec) return true;
+  throw Error(
+      "the link {} was made for an earlier file at this path, perhaps on another card; sort "
+      "into a new folder",
+      file.string());
 }
 
 bool Shelves::put(const fs::path& source, const fs::path& file) const {
@@ -100,6 +122,8 @@ bool Shelves::put(const fs::path& source, const fs::path& file) const {
   if (fs::exists(fs::symlink_status(file, error))) return false;
   if (links_) {
     fs::create_symlink(fs::absolute(source), file, error);
+    const std::array times{modified(source), modified(source)};
+    if (!error) utimensat(AT_FDCWD, file.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
     if (!error || error == std::errc::file_exists) return !error;
     throw ShelvingFailure(
         fmt::format("cannot make the link {}: {}", file.string(), error.message()));

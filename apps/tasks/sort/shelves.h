@@ -35,6 +35,8 @@ class Shelves {
 
  private:
   [[nodiscard]] std::vector<std::filesystem::path> files_named(const std::string& name);
+  [[nodiscard]] bool stands_for(const std::filesystem::path& file,
+                                const std::filesystem::path& source) const;
   [[nodiscard]] bool put(const std::filesystem::path& source,
                          const std::filesystem::path& file) const;
 

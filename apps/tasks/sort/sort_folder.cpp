@@ -30,6 +30,11 @@ void check_folders(const SortOptions& options) {
     throw Error("{} and {} must lie apart, so that the source is never changed",
                 options.folder.string(), options.into.string());
   }
+  if (!options.report.empty() &&
+      holds(options.folder, fs::absolute(options.report, ignored).parent_path())) {
+    throw Error("{}: the report must lie outside the source, which is never changed",
+                options.report.string());
+  }
 }
 
 class Job {
@@ -49,17 +54,17 @@ class Job {
     for (bool has_more = true; has_more;) {
       const std::size_t prepared = items_.size();
       while (has_more &&
-             items_.size() < done_ + Finder::kReach + kItemsPerWorker * finders_.size()) {
+             items_.size() < done_ + Comparison::kReach + kItemsPerWorker * finders_.size()) {
         const std::optional<Input> input = inputs.next();
         has_more = input.has_value();
         if (input) admit(*input);
       }
       in_parallel(prepared, items_.size(),
                   [&](std::size_t at, Finder&) { Sorter::prepare(items_[at]); });
-      const std::size_t end = items_.size() - (has_more ? Finder::kReach : 0);
+      const std::size_t end = items_.size() - (has_more ? Comparison::kReach : 0);
       in_parallel(done_, end, std::bind_front(&Job::sort_item, this));
       while (done_ < end) report(items_[done_++]);
-      for (; done_ > Finder::kReach; --done_) items_.pop_front();
+      for (; done_ > Comparison::kReach; --done_) items_.pop_front();
     }
     listener_.pause();
   }
@@ -115,7 +120,7 @@ class Job {
       const bool is_beside = item.shot && fs::path(item.input.path).parent_path() == folder;
       shots.push_back(is_beside ? &*item.shot : nullptr);
     }
-    sorter_.sort(items_[index], neighbours_of(shots, index), finder, [&] {
+    sorter_.sort(items_[index], shots, index, finder, [&] {
       if (cancelled_) throw Cancelled();
     });
   }

@@ -57,10 +57,10 @@ void Sorter::prepare(SortItem& item) try {
   fail(item, error.what());
 }
 
-void Sorter::sort(SortItem& item, std::span<const Shot* const> others, Finder& finder,
+void Sorter::sort(SortItem& item, Shots shots, std::size_t index, Finder& finder,
                   const std::function<void()>& check) try {
   if (!item.input.error.empty()) return;
-  if (item.shot) return shelve(item, finder.find(*item.shot, others));
+  if (item.shot) return shelve(item, finder.find({shots, index}));
   const VideoFinding found = find_in_video(item.input.path, finder, check);
   if (found.created) set_taken(item.row, *found.created, "video");
   if (!found.damage.empty()) item.remark = "it is damaged, and sorted by the rest: " + found.damage;
@@ -73,16 +73,12 @@ void Sorter::shelve(SortItem& item, const Finding& finding) {
   const Sighting& sighting = finding.sighting;
   const std::string& guess = chosen_.labels()[sighting.top.index];
   const double probability = sighting.top.probability;
-  const bool is_empty = finding.kind == Finding::Kind::kEmpty;
+  const bool is_empty = finding.is_empty;
   const bool is_known = sighting.is_known() && probability >= options_.threshold;
   const std::string_view label = is_empty ? kEmptyLabel : is_known ? guess : kUnknownLabel;
 
   const fs::path source = item.input.path;
-  const Size whole = sighting.crop.whole;
-  const int side = std::min(whole.width, whole.height);
-  const bool is_central =
-      sighting.square == placed({side, side}, centre_of(all_of(whole)), all_of(whole));
-  if (item.shot && !is_central && !is_empty)
+  if (item.shot && !is_empty && sighting.square != item.shot->middle())
     subjects_.record(ImageFile(source).bytes(), sighting.square);
   const auto [file, is_new] =
       shelves_.place(source, source.lexically_relative(options_.folder), label);

@@ -29,7 +29,7 @@ class Sorter {
   // Makes its row, and the shot that its neighbours need.
   static void prepare(SortItem& item);
   // `check` is called often, and may throw to end it. Throws ShelvingFailure too.
-  void sort(SortItem& item, std::span<const Shot* const> others, Finder& finder,
+  void sort(SortItem& item, Shots shots, std::size_t index, Finder& finder,
             const std::function<void()>& check);
 
  private:

@@ -10,6 +10,7 @@ namespace sbcformer::tasks {
 namespace {
 
 constexpr int kWidest = 1280;
+constexpr std::size_t kReach = 10;  // Frames are held whole, so fewer than photos have.
 constexpr double kFewestSamples = 12;
 constexpr double kLongestGap = 1;
 constexpr double kGapWithoutDuration = 0.4;
@@ -29,8 +30,8 @@ class Samples {
 
   void add(Shot shot) {
     shots_.push_back(std::move(shot));
-    if (shots_.size() - done_ > Finder::kReach) judge_next();
-    if (done_ <= Finder::kReach) return;
+    if (shots_.size() - done_ > kReach) judge_next();
+    if (done_ <= kReach) return;
     shots_.pop_front();
     --done_;
   }
@@ -41,21 +42,20 @@ class Samples {
     while (done_ < shots_.size()) judge_next();
     if (best_ && best_->sighting.is_known()) return std::move(*best_);
     const std::size_t middle = shots_.size() / 2;
-    keep(finder_.find(shots_[middle], neighbours(middle)));
+    keep(finder_.find(compared(middle)));
     return std::move(*best_);
   }
 
  private:
-  [[nodiscard]] std::vector<const Shot*> neighbours(std::size_t index) const {
+  [[nodiscard]] Comparison compared(std::size_t index) const {
     std::vector<const Shot*> all;
     all.reserve(shots_.size());
     for (const Shot& shot : shots_) all.push_back(&shot);
-    return neighbours_of(all, index);
+    return {all, index};
   }
 
   void judge_next() {
-    if (auto change = finder_.find_change(shots_[done_], neighbours(done_)))
-      keep(std::move(*change));
+    if (auto change = finder_.find_change(compared(done_))) keep(std::move(*change));
     ++done_;
   }
 

@@ -29,6 +29,7 @@ std::optional<Frame> FfmpegSource::timed(Frame frame, Listener& listener) {
   frame.index += earlier_frames_;
   if (!last_taken_) since_first_ = {};
   if (input_.is_live) {
+    run_->take_complaints();  // They would not be why it stops.
     frame.seconds = since_first_.milliseconds() / 1000;
     frame.time = std::chrono::system_clock::now();
     // These piled up while we were busy.

@@ -54,8 +54,7 @@ std::unique_ptr<FrameSource> open_source(const std::string& name, const Sampling
     try {
       return open_file(name, sampling, listener);
     } catch (const Error& error) {
-      // An address without its scheme may hold a password.
-      throw Error("{}: {}", name.substr(name.rfind('@') + 1), error.what());
+      throw Error("{}: {}", may_hold_password(name) ? "the source" : name, error.what());
     }
   }
   if (isatty(STDIN_FILENO) != 0) {

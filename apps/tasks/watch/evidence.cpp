@@ -12,6 +12,10 @@ double Look::worth() const {
 void Evidence::add(Look look) {
   constexpr std::size_t kLooksKept = 5;  // Each holds its frame.
   ++looks_;
+  // A nose at the frame's edge says little, once the rest has followed.
+  looks_ -= static_cast<int>(std::erase_if(best_, [&](const Look& other) {
+    return other.is_cut_off && 3 * area_of(other.box) < area_of(look.box);
+  }));
   best_.insert(std::ranges::upper_bound(best_, look.worth(), std::greater(), &Look::worth),
                std::move(look));
   if (best_.size() > kLooksKept) best_.pop_back();

@@ -80,6 +80,8 @@ Interest::Interest(const WatchOptions& options, const ChosenModel& chosen)
   for (const std::string& name : options.wanted) choose(name, true);
   for (const std::string& text : options.ignored) {
     const std::optional<Area> area = Area::from(text);
+    if (!area && text.contains(',') && text.find_first_not_of("0123456789., -") == text.npos)
+      throw Error("the area '{}' is not X,Y,WIDTH,HEIGHT", text);
     area ? ignored_areas.push_back(*area) : choose(text, false);
   }
 }

@@ -9,21 +9,23 @@ namespace {
 constexpr double kWarmUp = 1;             // Until the noise is known.
 constexpr double kLongestBreak = 120;     // After more, the background is learnt anew.
 constexpr double kShortestVisit = 0.15;   // Snow and insects pass sooner.
+constexpr double kRareFrames = 0.6;       // Apart.
 constexpr double kOffshootsTrial = 1.5;   // A part of an animal rejoins it sooner.
 constexpr double kBetweenLooks = 0.25;    // At first.
-constexpr double kToRest = 0.5;           // Without a stir.
 constexpr double kLongestDoubt = 2.5;     // By then it is reported, with whatever name it has.
 constexpr double kLongestTrial = 5;       // What is no visitor by then becomes background.
-constexpr double kLongestStay = 30 * 60;  // So does a visitor that keeps to one spot.
+constexpr double kLongestRest = 5 * 60;   // So does a visitor that does not stir,
+constexpr double kLongestStay = 30 * 60;  // or that keeps to one spot.
 
+constexpr int kFewestIfFaint = 5;     // Frames.
 constexpr int kMostLooksAtFrame = 2;  // So that a crowd does not hold the camera up.
 
 }  // namespace
 
 std::vector<Visit> Scene::see(const std::shared_ptr<const Frame>& frame, const Picture& cells) {
   std::vector<Visit> visits;
-  const double step = frame->seconds - now_;
-  if (cells.whole != whole_ || step < 0 || step > kLongestBreak) visits = close();
+  step_ = frame->seconds - now_;
+  if (cells.whole != whole_ || step_ < 0 || step_ > kLongestBreak) visits = close();
   frame_ = frame;
   now_ = frame->seconds;
   if (!background_) begin(cells, now_);
@@ -35,8 +37,12 @@ std::vector<Visit> Scene::see(const std::shared_ptr<const Frame>& frame, const P
 
   std::vector<std::pair<Track*, Record*>> due;
   for (Track& track : tracker_.tracks) {
-    Record& record = records_.try_emplace(track.serial, Record{earlier_.front()}).first->second;
+    Record& record = record_of(track);
     if (track.seen == now_) record.last = frame;
+    if (background_->was_relearnt()) {
+      record.identity.note_new_light();
+      record.last_look = record.next_look = 0;
+    }
     if (is_due(track, record)) due.emplace_back(&track, &record);
   }
   std::ranges::stable_sort(due, {}, [](const auto& pair) { return pair.second->next_look; });
@@ -66,6 +72,15 @@ std::vector<Visit> Scene::close() {
   records_.clear();
   earlier_.clear();
   return visits;
+}
+
+// An offshoot is compared with the time before its parent began to move.
+Scene::Record& Scene::record_of(const Track& track) {
+  if (const auto found = records_.find(track.serial); found != records_.end()) return found->second;
+  const auto parent = records_.find(track.parent);
+  const Earlier& earlier =
+      parent != records_.end() ? parent->second.identity.earlier : earlier_.front();
+  return records_.emplace(track.serial, Record{Identity(earlier)}).first->second;
 }
 
 void Scene::begin(const Picture& cells, double seconds) {
@@ -99,10 +114,11 @@ Box Scene::in_pixels(const Track& track) const {
 bool Scene::is_due(const Track& track, const Record& record) const {
   if (track.seen < now_ || track.is_over) return false;
   const bool has_come_to_rest =
-      track.is_visitor && now_ > track.moved + kToRest && record.last_look <= track.moved + kToRest;
+      track.is_visitor && track.is_resting() && record.last_look <= track.moved + Track::kToRest;
   if (now_ < record.next_look && !has_come_to_rest) return false;
   // Another look at a still picture would show the same.
-  if (track.is_visitor && record.evidence.looks() >= 3 && record.last_look > track.moved + kToRest)
+  if (track.is_visitor && record.evidence.looks() >= 3 &&
+      record.last_look > track.moved + Track::kToRest)
     return false;
   if (track.is_crowded && record.id != 0) return false;
   const Point centre = centre_of(in_pixels(track));
@@ -112,30 +128,34 @@ bool Scene::is_due(const Track& track, const Record& record) const {
   };
   if (!zones_.empty() && std::ranges::none_of(zones_, holds)) return false;
   if (track.is_visitor) return true;
-  return now_ - track.born >= (track.is_offshoot ? kOffshootsTrial : kShortestVisit) &&
-         !track.is_crowded &&
-         (track.has_travelled || (track.region.is_solid() && !track.region.is_vacated()));
+  // Where frames are rare, one may be all that it shows in.
+  const double age = now_ - track.born + (step_ > kRareFrames ? step_ : 0);
+  if (track.is_crowded || age < (track.parent != 0 ? kOffshootsTrial : kShortestVisit))
+    return false;
+  return track.region.is_solid() ? track.has_travelled || !track.region.is_vacated
+                                 : track.has_travelled && track.frames >= kFewestIfFaint;
 }
 
 void Scene::look_at(Track& track, Record& record) {
   const Box box = in_pixels(track);
   Sighting sighting = namer_.look(frame_->bytes, square_around(box, whole_));
   record.last_look = now_;
-  if (!track.is_visitor && !is_new(track, record, sighting)) {
-    record.next_look = now_ + kBetweenLooks * std::min(++record.dismissals, 16);
-    return;
+  std::vector<const Sighting*> visitors;
+  for (const auto& [serial, other] : records_) {
+    if (const Sighting* fullest = other.identity.fullest()) visitors.push_back(fullest);
   }
-  // The background under a visitor goes stale, as when the camera switches to infrared.
-  const Region& region = track.region;
-  const double likeness = track.is_visitor ? sighting.likeness(record.fullest) : 1;
-  const bool has_faded = region.is_vacated() || 3 * region.changed < 2 * record.most_changed;
-  record.has_gone = track.is_visitor && now_ > track.moved + kToRest &&
-                    (likeness < (has_faded ? kSameKind : kUnrelated) ||
-                     (has_faded && !is_new(track, record, sighting)));
-  if (record.has_gone) return;
-  if (!track.is_crowded && region.changed > record.most_changed * (likeness < kSameKind ? 2 : 1)) {
-    record.most_changed = region.changed;
-    record.fullest = sighting;
+  switch (record.identity.check(track, sighting, visitors, namer_)) {
+    case Identity::Holds::kNothingNew:
+      record.next_look = now_ + kBetweenLooks * std::min(++record.dismissals, 16);
+      return;
+    case Identity::Holds::kGround:
+      record.is_ground = true;
+      return;
+    case Identity::Holds::kAnother:
+      track.is_over = true;  // The next frame starts another.
+      return;
+    case Identity::Holds::kVisitor:
+      break;
   }
   track.is_visitor = true;
   const Verdict verdict = interest_.judge(sighting);
@@ -147,20 +167,13 @@ void Scene::look_at(Track& track, Record& record) {
       0.01;
 }
 
-// Branches, shadows and the camera's own changes leave the same things in the picture.
-bool Scene::is_new(const Track& track, const Record& record, const Sighting& sighting) {
-  const auto was_here = [&](const Box& other) { return gap_between(other, track.region.box) < 0; };
-  return std::ranges::any_of(record.earlier.visitors, was_here) ||
-         sighting.likeness(namer_.look(record.earlier.frame->bytes, sighting.square)) <=
-             (track.has_travelled && track.region.is_solid() ? kSurelySame : kSameThings);
-}
-
 std::optional<Learning> Scene::learning_under(Track& track, const Record& record) const {
   if (track.is_over) return std::nullopt;
   const double still = now_ - track.moved;
-  const bool is_left_behind = track.region.is_vacated() && track.seen == now_ &&
-                              !track.is_crowded && !track.is_visitor && still > kToRest;
-  if (is_left_behind || record.has_gone || now_ - track.settled > kLongestStay) {
+  const bool is_left_behind = track.region.is_vacated && track.seen == now_ && !track.is_crowded &&
+                              !track.is_visitor && track.is_resting();
+  if (is_left_behind || record.is_ground || still > kLongestRest ||
+      now_ - track.settled > kLongestStay) {
     track.is_over = true;
     return Learning::kAtOnce;
   }

@@ -6,6 +6,7 @@
 
 #include "apps/tasks/motion/background.h"
 #include "apps/tasks/watch/evidence.h"
+#include "apps/tasks/watch/identity.h"
 #include "apps/tasks/watch/tracker.h"
 
 namespace sbcformer::tasks {
@@ -29,31 +30,23 @@ class Scene {
   std::vector<Visit> close();
 
  private:
-  // A frame from before a track began, to hold its crops against.
-  struct Earlier {
-    std::shared_ptr<const Frame> frame;
-    std::vector<Box> visitors;  // In cells.
-  };
-
   struct Record {
-    Earlier earlier;
+    Identity identity;
     Evidence evidence;
     std::uint64_t id = 0;  // Zero until it is reported.
     double next_look = 0;
     double last_look = 0;
     int dismissals = 0;  // How often the network saw nothing new in it.
+    bool is_ground = false;
     std::shared_ptr<const Frame> last;
-    Sighting fullest;       // Of the look that showed most of it,
-    int most_changed = 0;   // with this many cells.
-    bool has_gone = false;  // What is left of the region is something else.
   };
 
+  Record& record_of(const Track& track);
   void begin(const Picture& cells, double seconds);
   void remember(const std::shared_ptr<const Frame>& frame);
   [[nodiscard]] Box in_pixels(const Track& track) const;
   [[nodiscard]] bool is_due(const Track& track, const Record& record) const;
   void look_at(Track& track, Record& record);
-  [[nodiscard]] bool is_new(const Track& track, const Record& record, const Sighting& sighting);
   void report(const Track& track, Record& record, std::vector<Visit>& visits);
   [[nodiscard]] std::optional<Learning> learning_under(Track& track, const Record& record) const;
 
@@ -73,6 +66,7 @@ class Scene {
   std::shared_ptr<const Frame> frame_;
   double began_ = 0;
   double now_ = 0;
+  double step_ = 0;  // Since the frame before.
 };
 
 }  // namespace sbcformer::tasks

@@ -1,5 +1,6 @@
 #include "apps/tasks/watch/tracker.h"
 
+#include <optional>
 #include <tuple>
 
 namespace sbcformer::tasks {
@@ -8,6 +9,7 @@ namespace {
 // In seconds.
 constexpr double kLongestCoast = 1;
 constexpr double kVisitorsGrace = 2;  // It may be behind a tree.
+constexpr double kLongestBlink = 0.8;
 constexpr double kOthersGrace = 0.25;
 
 constexpr std::size_t kMostTracks = 64;
@@ -39,10 +41,16 @@ std::optional<double> cost_of(const Track& track, const Region& region, double s
   const bool is_lost = track.seen < seconds - 1.5 * step;
   if (is_lost && 8 * area_of(region.box) < area_of(expected) && !region.moves())
     return std::nullopt;
-  return distance(centre_of(expected), centre_of(region.box)) / side +
+  // After a while, only one that went on behind something comes back. Anything else is the next.
+  const Point way{centre_of(region.box).x - track.place.x, centre_of(region.box).y - track.place.y};
+  const bool is_ahead = way.x * track.velocity.x + way.y * track.velocity.y >
+                        (1 + std::hypot(track.velocity.x, track.velocity.y)) * side / 4;
+  if (seconds - track.seen > std::max(kLongestBlink, 2.5 * step) && !is_ahead) return std::nullopt;
+  // Of an animal and the place that it has left, follow the animal.
+  const double stillness = track.is_resting() ? 0 : 1 - 1.0 * region.moving / region.changed;
+  return stillness / 2 + distance(centre_of(expected), centre_of(region.box)) / side +
          std::abs(std::log(area_of(expected) / area_of(region.box))) / 4 + (is_lost ? 1 : 0) +
-         (track.is_visitor ? 0 : 0.5) +
-         (region.is_vacated() && !track.region.is_vacated() ? 0.5 : 0);
+         (track.is_visitor ? 0 : 0.5) + (region.is_vacated && !track.region.is_vacated ? 0.5 : 0);
 }
 
 void follow(Track& track, const Region& region, double seconds) {
@@ -63,6 +71,12 @@ void follow(Track& track, const Region& region, double seconds) {
     track.settled = seconds;
     track.has_travelled = true;
   }
+}
+
+// Once all is still, a region that is no larger than its owner has no room for another.
+bool may_hide(const Track& track, const Track* owner, const Region& region) {
+  return owner == nullptr || track.seen < track.moved + kVisitorsGrace ||
+         area_of(region.box) > 1.3 * area_of(owner->region.box);
 }
 
 // It keeps its size and its speed, within the region that it shares.
@@ -107,7 +121,8 @@ void Tracker::update(std::span<const Region> regions, double seconds) {
       return area_of(overlap(expected, region.box)) > area_of(expected) / 2;
     });
     const bool was_there = track.seen == last_;
-    if (cover != regions.end() && was_there && track.is_visitor) {
+    if (cover != regions.end() && was_there && track.is_visitor &&
+        may_hide(track, owners[cover - regions.begin()], *cover)) {
       shared[cover - regions.begin()] = true;
       coast(track, *cover, seconds);
     } else {
@@ -127,20 +142,20 @@ void Tracker::update(std::span<const Region> regions, double seconds) {
 
 void Tracker::start(const Region& region, double seconds) {
   if (tracks.size() >= kMostTracks) return;
-  const bool is_offshoot = std::ranges::any_of(tracks, [&](const Track& other) {
-    return (other.is_visitor || other.seen == seconds) &&
+  const auto parent = std::ranges::find_if(tracks, [&](const Track& other) {
+    return other.seen >= last_ && !other.is_over &&
            gap_between(other.region.box, region.box) < long_side(other.region.box) / 2;
   });
   const Point place = centre_of(region.box);
   tracks.push_back({.serial = ++serials_,
+                    .parent = parent != tracks.end() ? parent->serial : 0,
                     .region = region,
                     .place = place,
                     .born = seconds,
                     .seen = seconds,
                     .moved = seconds,
                     .settled = seconds,
-                    .anchor = place,
-                    .is_offshoot = is_offshoot});
+                    .anchor = place});
 }
 
 }  // namespace sbcformer::tasks

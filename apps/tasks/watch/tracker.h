@@ -10,7 +10,11 @@ namespace sbcformer::tasks {
 
 // In cells and seconds.
 struct Track {
+  static constexpr double kToRest = 0.5;  // Without a stir.
+
   std::uint64_t serial = 0;
+  std::uint64_t parent =
+      0;          // Of an offshoot: the track beside which it began, and may be a part of.
   Region region;  // As last seen.
   Point place;
   Point velocity;
@@ -21,10 +25,11 @@ struct Track {
   Point anchor;
   int frames = 1;
   bool has_travelled = false;
-  bool is_offshoot = false;  // It began beside a visitor, and may be only a part of that.
-  bool is_crowded = false;   // It shares its region with another.
-  bool is_visitor = false;   // For the caller to set. Visitors are kept for longer.
-  bool is_over = false;      // Likewise, or lost. The next update drops it.
+  bool is_crowded = false;  // It shares its region with another.
+  bool is_visitor = false;  // For the caller to set. Visitors are kept for longer.
+  bool is_over = false;     // Likewise, or lost. The next update drops it.
+
+  [[nodiscard]] bool is_resting() const { return seen > moved + kToRest; }
 };
 
 class Tracker {

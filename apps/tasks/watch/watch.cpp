@@ -89,14 +89,14 @@ void Watch::note_damage(const Frame& frame, std::string_view damage, Listener& l
 Json Watch::announce(const Visit& visit, Listener& listener) {
   Present& present = present_[visit.id];
   if (!visit.last) ++outcome_.visits;
-  // A visitor keeps its name, but one that began as unknown may have got one since.
+  // A visitor keeps its name, unless it had none, or got it when only a part of it showed.
   const Verdict& latest = visit.look.verdict;
-  if (!visit.last ||
-      (latest.known == present.verdict.known ? label_of(latest) == label_of(present.verdict)
-                                             : latest.known)) {
+  const bool is_renamed =
+      latest.known && latest.counts && (!present.verdict.known || present.was_cut_off);
+  if (!visit.last || is_renamed || label_of(latest) == label_of(present.verdict))
     present.verdict = latest;
-    save(visit, present, listener);
-  }
+  present.was_cut_off = visit.look.is_cut_off;
+  save(visit, present, listener);
 
   const Frame& frame = visit.last ? *visit.last : *visit.look.frame;
   const Box& box = visit.last ? visit.last_box : visit.look.box;

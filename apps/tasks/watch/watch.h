@@ -36,6 +36,7 @@ class Watch {
  private:
   struct Present {
     Verdict verdict;
+    bool was_cut_off = false;
     std::uint64_t frame = 0;  // Of its pictures.
     std::optional<PictureStore::Saved> saved;
   };
