@@ -39,7 +39,10 @@ std::optional<std::string> from_base64(std::string_view text) {
   for (const unsigned char digit : text.substr(0, text.find_last_not_of('=') + 1)) {
     if (kValues[digit] < 0) return std::nullopt;
     bits = bits << 6 | kValues[digit];
-    if ((held += 6) >= 8) bytes += static_cast<char>(bits >> (held -= 8));
+    held += 6;
+    if (held < 8) continue;
+    held -= 8;
+    bytes += static_cast<char>(bits >> held);
   }
   return bytes;
 }

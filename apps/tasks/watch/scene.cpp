@@ -99,7 +99,8 @@ void Scene::begin(const Picture& cells, double seconds) {
 
 // The first is one to two seconds old, so whatever is just arriving is not in it.
 void Scene::remember(const std::shared_ptr<const Frame>& frame) {
-  if (now_ - earlier_.back().frame->seconds < 1) return;
+  if (background_->was_relearnt()) earlier_.clear();  // In another light, all would look new.
+  if (!earlier_.empty() && now_ - earlier_.back().frame->seconds < 1) return;
   Earlier& earlier = earlier_.emplace_back(Earlier{frame});
   for (const Track& track : tracker_.tracks) {
     if (track.is_visitor) earlier.visitors.push_back(track.region.box);
@@ -132,8 +133,9 @@ bool Scene::is_due(const Track& track, const Record& record) const {
   const double age = now_ - track.born + (step_ > kRareFrames ? step_ : 0);
   if (track.is_crowded || age < (track.parent != 0 ? kOffshootsTrial : kShortestVisit))
     return false;
-  return track.region.is_solid() ? track.has_travelled || !track.region.is_vacated
-                                 : track.has_travelled && track.frames >= kFewestIfFaint;
+  if (track.has_travelled) return track.region.is_solid() || track.frames >= kFewestIfFaint;
+  return track.region.is_solid() && !track.region.is_vacated &&
+         (track.has_stirred || track.parent != 0);
 }
 
 void Scene::look_at(Track& track, Record& record) {

@@ -65,6 +65,7 @@ void follow(Track& track, const Region& region, double seconds) {
   track.seen = seconds;
   track.is_crowded = false;
   ++track.frames;
+  track.has_stirred |= region.moves();
   if (region.moves()) track.moved = seconds;
   if (distance(place, track.anchor) > 2 + long_side(region.box) / 2.0) {
     track.anchor = place;
@@ -155,7 +156,8 @@ void Tracker::start(const Region& region, double seconds) {
                     .seen = seconds,
                     .moved = seconds,
                     .settled = seconds,
-                    .anchor = place});
+                    .anchor = place,
+                    .has_stirred = region.moves()});
 }
 
 }  // namespace sbcformer::tasks

@@ -24,6 +24,7 @@ struct Track {
   double settled = 0;  // When it came to `anchor`, near which it has stayed.
   Point anchor;
   int frames = 1;
+  bool has_stirred = false;  // Unlike a patch that only the light has changed.
   bool has_travelled = false;
   bool is_crowded = false;  // It shares its region with another.
   bool is_visitor = false;  // For the caller to set. Visitors are kept for longer.
