@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -85,9 +86,13 @@ def test_what_is_no_source_is_refused(tmp_path):
 
 @pytest.mark.parametrize("ending", ["silence", "SIGTERM", "SIGHUP"])
 def test_a_visit_ends_when_the_watch_does(ending):
-    timeout = f"--timeout={1 if ending == 'silence' else 0}"
-    with watching("-", "--source-fps=10", timeout, stdin=subprocess.PIPE) as process:
-        process.stdin.write(b"".join(pair_frames()[:45]))
+    start = b"".join(pair_frames()[:45])
+    timeout = f"--timeout={2 if ending == 'silence' else 0}"
+    heed = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
+    with watching(
+        "-", "--source-fps=10", timeout, stdin=subprocess.PIPE, preexec_fn=heed
+    ) as process:
+        process.stdin.write(start)
         process.stdin.flush()
         assert next_event(process)["event"] == "start"
         if ending != "silence":
@@ -134,7 +139,7 @@ def camera():
 
 @pytest.mark.slow
 def test_a_camera_that_stalls_is_opened_again_and_its_password_stays_hidden():
-    with camera() as host, watching(f"http://me:{PASSWORD}@{host}/live", "--timeout=4") as process:
+    with camera() as host, watching(f"http://me:{PASSWORD}@{host}/live", "--timeout=6") as process:
         assert next_event(process)["box"][0] < 100
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         listed = [Path(f"/proc/{pid}/cmdline").read_text() for pid in (process.pid, *children)]

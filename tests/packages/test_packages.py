@@ -133,6 +133,8 @@ def test_the_debian_package_needs_only_what_it_declares(preset, suite):
     check_command(*emulator, command)
     check_example(*emulator, compile_with_pkg_config(system / "usr", preset))
     assert "LESSER GENERAL" in (system / "usr/share/doc/sbcformer/copyright").read_text()
+    assert (system / "usr/lib/systemd/system/sbcformer-watch@.service").exists()
+    assert preset != "release" or list(system.glob("usr/lib/*/libmosquitto.so.1"))
 
 
 @pytest.mark.parametrize("suite", SUITES)
