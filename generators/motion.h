@@ -72,7 +72,8 @@ inline Change change_of(const Func& detail, const Func& background, const Func& 
     return max(now - max(least, most), min(least, most) - now, 0.0F);
   });
   const auto has_detail = [](const Func& map) {
-    return largest_of_colours([&](int colour) { return abs(map(x, y, colour)); }) > 2 * kLeastChange;
+    return largest_of_colours([&](int colour) { return abs(map(x, y, colour)); }) >
+           2 * kLeastChange;
   };
   made.output(x, y) = Halide::cast<std::uint8_t>(
       select(excess * excess > limit, int{kCellChanged}, 0) |

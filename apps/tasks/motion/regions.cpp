@@ -59,7 +59,8 @@ bool is_vacated(const Flags& flags, const Box& box) {
   const Box outer = overlap(grown(box, 2 + long_side(box) / 4), all_of(flags.size));
   if (outer == box) return false;
   const int inside = count_with(flags, kCellDetailed, box);
-  const double around = (count_with(flags, kCellDetailed, outer) - inside) / (area_of(outer) - area_of(box));
+  const double around =
+      (count_with(flags, kCellDetailed, outer) - inside) / (area_of(outer) - area_of(box));
   const double now = inside / area_of(box);
   const double before = count_with(flags, kCellTextured, box) / area_of(box);
   // A smooth animal has left rough ground, or any animal smooth ground.
